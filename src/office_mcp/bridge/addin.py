@@ -4,11 +4,12 @@ import base64
 import contextlib
 import time
 from collections.abc import Iterator, Sequence
+from http import HTTPStatus
 from typing import Any, Literal
 
-import httpx
 from pydantic import BaseModel, ValidationError
 
+from office_mcp.bridge.connection import NoAnswer
 from office_mcp.bridge.pane_errors import PaneFailure
 from office_mcp.bridge.sidecar_client import SidecarClient
 from office_mcp.errors import Code, OfficeError
@@ -169,11 +170,10 @@ class AddinDocument:
         try:
             body = {"seconds": seconds, "command": command}
             response = connection.request("POST", f"/documents/{self.id}/commands", body, seconds + 2)
-        except httpx.HTTPError as error:
+        except NoAnswer as error:
             self._sidecar.forget()
-            unsent = isinstance(error, (httpx.ConnectError, httpx.ConnectTimeout))
-            raise _Unanswered(late if isinstance(error, httpx.ReadTimeout) else gone, sent=not unsent) from error
-        if response.status_code == httpx.codes.INTERNAL_SERVER_ERROR:
+            raise _Unanswered(late if error.timed_out else gone, sent=error.may_have_arrived) from error
+        if response.status == HTTPStatus.INTERNAL_SERVER_ERROR:
             raise _Unanswered(OfficeError(Code.SIDECAR_ERROR, "The sidecar failed during the command."), sent=True)
         answer = response.json()
         if response.is_success:

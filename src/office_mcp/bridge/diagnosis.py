@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import httpx
-
+from office_mcp.bridge.connection import NoAnswer
 from office_mcp.bridge.panes import Panes
 from office_mcp.bridge.setup import FILES_ONLY, FIRST_USE, WITHOUT_ADD_IN
 from office_mcp.errors import Code, OfficeError
@@ -35,7 +34,7 @@ def run_check(link: str, check: Callable[[], str | Finding]) -> Finding:
         found = check()
     except OfficeError as error:
         return Finding(link, "broken", str(error), error.fix)
-    except httpx.HTTPError as error:
+    except NoAnswer as error:
         return Finding(link, "broken", f"The sidecar does not answer: {error}", "Run `office-live-mcp setup --repair`.")
     except OSError as error:
         return Finding(link, "broken", str(error), "Give this user access to that file or folder.")
@@ -124,7 +123,8 @@ class Diagnosis:
         if port not in (None, running.state.port) and not self._settings.host_managed:
             message = f"It is on port {running.state.port}, but the manifests name {port}."
             raise OfficeError(Code.SIDECAR_ERROR, message, fix="Run `office-live-mcp setup --repair`.")
-        running.request("GET", "/taskpane.html").raise_for_status()
+        if not (page := running.request("GET", "/taskpane.html")).is_success:
+            raise OfficeError(Code.SIDECAR_ERROR, f"It answers a request for the pane with status {page.status}.")
         return f"Version {running.version} serves the pane on port {running.state.port}."
 
     def _open_panes(self) -> str | Finding:

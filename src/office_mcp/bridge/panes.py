@@ -37,18 +37,18 @@ class Panes:
         """The documents with a pane, or None while no sidecar runs, since they are then unknown."""
         if not (self._settings.sidecar_dir / STATE_FILE).exists():
             return None
-        import httpx
-
         from office_mcp.bridge.addin import AddinDocument, valid_pane_facts
+        from office_mcp.bridge.connection import NoAnswer
 
         for _ in range(2):
             if (connection := self.sidecar.running()) is None:
                 break
-            try:
-                introductions = connection.request("GET", "/documents").raise_for_status().json()
-                return [AddinDocument(self._settings, self.sidecar, facts) for facts in valid_pane_facts(introductions)]
-            except httpx.HTTPError:
-                self.sidecar.forget()
+            with contextlib.suppress(NoAnswer):
+                if (answer := connection.request("GET", "/documents")).is_success:
+                    return [
+                        AddinDocument(self._settings, self.sidecar, pane) for pane in valid_pane_facts(answer.json())
+                    ]
+            self.sidecar.forget()
         return None
 
     def connected(self) -> "list[AddinDocument]":

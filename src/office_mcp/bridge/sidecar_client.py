@@ -2,26 +2,24 @@
 
 import contextlib
 import os
-import ssl
 import subprocess
 import sys
 import threading
 import time
+from http import HTTPStatus
 from typing import Any
 
-import httpx
 import psutil
 from filelock import FileLock, Timeout
 
 from office_mcp import __version__
+from office_mcp.bridge.connection import Connection, NoAnswer
 from office_mcp.errors import Code, OfficeError
-from office_mcp.install.certificates import Certificates
 from office_mcp.install.ports import port_taken
 from office_mcp.settings import Settings
-from office_mcp.sidecar.state import SERVER_HEADER, VERSION_HEADER, SidecarState, last_failure, note_failure
+from office_mcp.sidecar.state import VERSION_HEADER, SidecarState, last_failure, note_failure
 from office_mcp.storage import private_folder
 
-_QUICK_SECONDS = 2
 _START_SECONDS = 30
 _POLL_SECONDS = 0.02
 
@@ -43,27 +41,6 @@ def _foreign() -> OfficeError:
         "The sidecar in the state folder is another product's, or has another certificate.",
         fix="Quit the program that started it, or unset MCP_OFFICE_SIDECAR_STATE so that we use our own folder.",
     )
-
-
-class Connection:
-    """One run of the sidecar, whose certificate is verified."""
-
-    def __init__(self, settings: Settings, state: SidecarState) -> None:
-        self.state = state
-        self.version = ""
-        self._http = httpx.Client(
-            base_url=f"https://127.0.0.1:{state.port}",
-            headers={"Authorization": f"Bearer {state.token}", SERVER_HEADER: str(os.getpid())},
-            verify=ssl.create_default_context(cafile=Certificates.of(settings).authority),
-            limits=httpx.Limits(keepalive_expiry=60),
-            trust_env=False,
-        )
-
-    def request(self, method: str, path: str, body: Any = None, seconds: float = _QUICK_SECONDS) -> httpx.Response:
-        return self._http.request(method, path, json=body, timeout=httpx.Timeout(seconds, connect=_QUICK_SECONDS))
-
-    def close(self) -> None:
-        self._http.close()
 
 
 class SidecarClient:
@@ -92,9 +69,9 @@ class SidecarClient:
             raise _foreign() from error
         try:
             answer = connection.request("GET", "/sidecar/identify")
-        except httpx.HTTPError as error:
+        except NoAnswer as error:
             connection.close()
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            if error.has_other_certificate:
                 raise _foreign() from error
             # The pid belongs to some other process by now.
             return None
@@ -103,7 +80,7 @@ class SidecarClient:
             connection.close()
             if SidecarState.read(self._settings) != state:
                 return None
-            if answer.status_code == httpx.codes.UNAUTHORIZED:
+            if answer.status == HTTPStatus.UNAUTHORIZED:
                 fix = f"End the sidecar (process {state.pid}); the next call starts a new one."
                 raise OfficeError(Code.UNAUTHORIZED, "The sidecar refuses the token in its state file.", fix=fix)
             raise _foreign()
@@ -173,8 +150,8 @@ class SidecarClient:
         """Whether a sidecar of ours was running and has now ended."""
         if (connection := self.running()) is None:
             return False
-        with contextlib.suppress(httpx.HTTPError):
-            if connection.request("POST", "/sidecar/stop" + ("?if-idle" if only_if_idle else "")).is_error:
+        with contextlib.suppress(NoAnswer):
+            if not connection.request("POST", "/sidecar/stop" + ("?if-idle" if only_if_idle else "")).is_success:
                 return False
         self.close()
         deadline = time.monotonic() + _START_SECONDS

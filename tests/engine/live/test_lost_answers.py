@@ -4,7 +4,7 @@ import pytest
 from mcp import Client
 
 from office_mcp.bridge.addin import AddinDocument
-from office_mcp.bridge.sidecar_client import Connection
+from office_mcp.bridge.connection import Connection
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.live import OutcomeUnknown
 from tests.support.small_edits import cells, lines, put, say, type_into

@@ -218,4 +218,7 @@ class DeckFingerprinter(Fingerprinter):
         return isinstance(primitive, ReplaceSlide)
 
     def probes_after(self, primitive: Primitive, inverse: Inverse) -> Sequence[Probe[Any]]:
-        return [_ids_around(slide)] if (slide := _target_slide(primitive, landed=True)) else []
+        if (slide := _target_slide(primitive, landed=True)) is None:
+            return []
+        is_exported = isinstance(primitive, ShapeInsertion) and not _removes_or_replaces_slide(inverse)
+        return [_ids_around(slide), *([ExportedSlide(slide=slide)] if is_exported else [])]

@@ -4,10 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json
-from office_mcp.model.document import Document
+from office_mcp.model.document import Document, Probe
 from office_mcp.word.package.shortening import CONTEXT_CHARACTERS, quote_with_context
 from office_mcp.word.package.stories import BODY, describe_location
 from office_mcp.word.package.text_map import TextMap
@@ -139,19 +140,22 @@ def no_such_paragraph(document: Document, story: str) -> OfficeError:
     return out_of_range_error(story, total, "paragraph") if total else no_such_story(story)
 
 
-def paragraphs_at(document: Document, story: str, indexes: Sequence[int]) -> list[ParagraphXml]:
-    """Read these paragraphs in full. Raises ITEM_NOT_FOUND if any does not exist."""
+def paragraphs_at(document: Document, story: str, indexes: Sequence[int], *soon: Probe[Any]) -> list[ParagraphXml]:
+    """Read these paragraphs in full, and in the same trip what will `soon` be asked for.
+
+    Raises ITEM_NOT_FOUND if any does not exist.
+    """
     require_reachable(document, story)
     probe = Paragraphs(story=story, indexes=list(indexes))
-    prefetch(document, probe, Review(), ParagraphTexts(story=story, count=0))
+    prefetch(document, probe, Review(), ParagraphTexts(story=story, count=0), *soon)
     found = [each for each in document.read(probe).found if each]
     if len(found) < len(indexes):
         raise no_such_paragraph(document, story)
     return found
 
 
-def anchor_at(document: Document, story: str, index: int) -> ParagraphAnchor:
-    return ParagraphAnchor(story=story, index=index, text=paragraphs_at(document, story, [index])[0].text)
+def anchor_at(document: Document, story: str, index: int, *soon: Probe[Any]) -> ParagraphAnchor:
+    return ParagraphAnchor(story=story, index=index, text=paragraphs_at(document, story, [index], *soon)[0].text)
 
 
 def require_text(anchor: ParagraphAnchor, found: ParagraphXml | None) -> ParagraphXml:

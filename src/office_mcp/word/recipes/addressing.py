@@ -162,9 +162,14 @@ class BlockPosition(Arguments):
             raise ValueError("paragraphs count from 1")
         return self
 
-    def anchor(self, document: Document) -> tuple[ParagraphAnchor, bool]:
-        """The neighbouring paragraph, and whether the new content goes before it."""
+    def neighbour(self, document: Document) -> tuple[int, bool]:
+        """The index of the neighbouring paragraph, and whether the new content goes before it."""
         if (place := self.after if self.before is None else self.before) is None:
-            return anchor_at(document, self.story, paragraph_count(document, self.story) or 1), False
+            return paragraph_count(document, self.story) or 1, False
         index = resolve_paragraph(document, self.story, place)
-        return anchor_at(document, self.story, index or 1), self.before is not None or not index
+        return index or 1, self.before is not None or not index
+
+    def anchor(self, document: Document) -> tuple[ParagraphAnchor, bool]:
+        """The same, with the paragraph's text."""
+        index, before = self.neighbour(document)
+        return anchor_at(document, self.story, index), before

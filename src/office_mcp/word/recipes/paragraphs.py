@@ -20,9 +20,9 @@ from office_mcp.word.package.tables import TableExtent
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import cell_of, child, w
-from office_mcp.word.primitives.anchors import ParagraphAnchor, TextMatch, paragraphs_at, paragraphs_of
+from office_mcp.word.primitives.anchors import ParagraphAnchor, TextMatch, anchor_at, paragraphs_at, paragraphs_of
 from office_mcp.word.primitives.paragraphs import AddParagraphs, ShiftParagraphs
-from office_mcp.word.primitives.reading import Neighbours, ParagraphXml
+from office_mcp.word.primitives.reading import Neighbours, ParagraphTexts, ParagraphXml
 from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs, save_paragraphs, saved_from_excerpt
 from office_mcp.word.primitives.styles import choose_style
 from office_mcp.word.primitives.tables import Tables
@@ -60,8 +60,11 @@ class InsertParagraphs(Recipe, BlockPosition, TrackingOptions):
         return insert_outside_tables(document, self, lambda place: self.model_copy(update=place)._insert(document))
 
     def _insert(self, document: Document) -> Iterator[Operation]:
-        anchor, before = self.anchor(document)
-        revision, lines = self.revision(document), split_lines(self.text)
+        (index, before), lines = self.neighbour(document), split_lines(self.text)
+        # A story's only paragraph may be empty, and then takes the first line.
+        starts = sorted({index + (not before), *([1] if index == 1 else [])})
+        targets = [ParagraphTexts(story=self.story, start=start, count=len(lines)) for start in starts]
+        anchor, revision = anchor_at(document, self.story, index, *targets), self.revision(document)
         style = choose_style(document, self.style, "paragraph") if self.style else None
         fills = bool(lines[0]) and self.after is self.before is self.style is None and _is_blank_story(document, anchor)
         adding = AddParagraphs(anchor=anchor, before=before, lines=lines, fills=fills, style=style, revision=revision)
