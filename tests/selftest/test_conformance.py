@@ -12,7 +12,7 @@ from office_mcp.selftest.case import EXTENSIONS, cases_of, undo_promised, was_mi
 from office_mcp.selftest.projection import project
 from office_mcp.selftest.projection.comparison import differences
 from tests.hosts.profiles import PERPETUAL, PROFILES, WINDOWS
-from tests.selftest.sampling import pane_sample
+from tests.selftest.sampling import WITHOUT_A_CASE, pane_sample
 from tests.support.packages import new_findings
 from tests.support.shared import SHARED
 
@@ -116,4 +116,4 @@ def test_both_back_ends_give_the_same_document_and_undo_it(
 def test_every_primitive_has_a_case(app):
     primitives = {name for name, kind in app_named(app).operations.items() if issubclass(kind, Primitive)}
     # Saving changes no content; tests/engine/live/test_saving.py has it.
-    assert primitives - {"save"} - {name for case in cases_of(app) for name in case.primitives} == set()
+    assert primitives - WITHOUT_A_CASE - {name for case in cases_of(app) for name in case.primitives} == set()

@@ -12,6 +12,7 @@ from office_mcp.engine.apps import app_named
 from office_mcp.model.operation import Primitive
 from office_mcp.selftest.case import cases_of, runs_on_com
 from tests.engine.later_work.changes import CHANGES, MARKS, marks_in
+from tests.selftest.sampling import WITHOUT_A_CASE
 
 SEED = 14
 _QUICK_TRIALS_WHEN_OPEN = 2
@@ -76,4 +77,4 @@ def test_a_later_change_survives_or_the_call_is_refused(app, backend, hold, agen
 def test_the_trials_cover_every_primitive(app, backend):
     primitives = {name for name, kind in app_named(app).operations.items() if issubclass(kind, Primitive)}
     # Saving changes no content.
-    assert primitives - {"save"} <= {op for case in covering(cases_of(app)) for op in case.primitives}
+    assert primitives - WITHOUT_A_CASE <= {op for case in covering(cases_of(app)) for op in case.primitives}

@@ -3,8 +3,11 @@
 import copy
 import random
 
+import openpyxl
 import pytest
 from docx.oxml.ns import qn
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from tests.project.plans import MONDAY, add, task, update
 
@@ -30,6 +33,26 @@ def test_undoing_a_mark_after_a_sort_leaves_the_other_records_mark(hold, agent):
     agent.undo(edit=sorting)
     agent.undo(edit=edit)
     assert rows(held) == INVOICES[1:]
+
+
+def test_undoing_a_files_sort_after_later_work_brings_back_formats_notes_and_formulas(agent, folder):
+    book = openpyxl.Workbook()
+    for row in [["Client", "Earlier"], ["Cora", None], ["Bea", "=A2"], ["Abel", "=A1"], *[["Dan", 1]] * 3000]:
+        book.active.append(row)
+    book.active["A2"].font, book.active["A3"].comment = Font(bold=True), Comment("Chase", "")
+    book.save(path := folder / "list.xlsx")
+    edit = agent.edit(path, {"op": "sort", "range": "A1:B3004", "by": [{"column": "Client"}]}).edit
+    assert openpyxl.load_workbook(path).active["B2"].value == "=#REF!"
+    agent.edit(path, {"op": "format_range", "range": "A2", "italic": True})
+    undo = agent.undo(edit=edit)
+    sheet = openpyxl.load_workbook(path).active
+    assert [[cell.value for cell in row] for row in sheet["A2:B4"]] == [["Cora", None], ["Bea", "=A2"], ["Abel", "=A1"]]
+    assert sheet["A2"].font.b and sheet["A3"].comment.text == "Chase" and sheet["A4"].font.i and not sheet["A2"].font.i
+    assert undo.data["warnings"] == []
+    agent.edit(path, {"op": "set_values", "range": "H1", "values": [[1]]})
+    agent.undo(edit=undo.edit)
+    sheet = openpyxl.load_workbook(path).active
+    assert [cell.value for cell in sheet["A"][1:4]] == ["Abel", "Bea", "Cora"] and sheet["A4"].font.b
 
 
 def test_a_plan_does_not_land_on_the_record_that_a_sort_or_an_insertion_put_there(hold, agent):

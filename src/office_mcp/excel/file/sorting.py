@@ -19,7 +19,7 @@ from office_mcp.excel.package.markup import X
 from office_mcp.excel.package.reference_updates.drawings import pivot_areas
 from office_mcp.excel.package.row_order import reorder_rows
 from office_mcp.excel.package.workbook import Sheet, Workbook
-from office_mcp.excel.primitives.sorting import SortColumn, SortRows
+from office_mcp.excel.primitives.sorting import PlaceRows, SortColumn, SortOrder, SortOrderState, SortRows
 from office_mcp.model.app import on_file
 
 
@@ -52,11 +52,35 @@ def _row_moves(sheet: Sheet, area: Area, keys: list[SortColumn]) -> dict[int, in
     return {area.top + old: area.top + new for old, new in zip(order, places, strict=True) if old != new}
 
 
+@on_file(SortOrder)
+def _read_order(workbook: Workbook, probe: SortOrder) -> SortOrderState:
+    name, area = Ref.of(probe.range)
+    moves = _row_moves(workbook.sheet(name), area, probe.keys)
+    return SortOrderState.model_construct(rows=[moves.get(row, row) for row in area.rows])
+
+
+@on_file(PlaceRows)
+def _place(workbook: Workbook, placing: PlaceRows) -> None:
+    name, area = Ref.of(placing.range)
+    _require_sortable(sheet := workbook.sheet(name), area)
+    _move_rows(sheet, area, {old: new for old, new in zip(area.rows, placing.rows, strict=True) if old != new})
+
+
 @on_file(SortRows)
 def _sort(workbook: Workbook, sort: SortRows) -> None:
-    sheet, area = workbook.sheet(Ref.of(sort.range).sheet), Ref.of(sort.range).area
-    _require_sortable(sheet, area)
-    moves = _row_moves(sheet, area, sort.keys)
+    name, area = Ref.of(sort.range)
+    _require_sortable(sheet := workbook.sheet(name), area)
+    _move_rows(sheet, area, _row_moves(sheet, area, sort.keys))
+    if (
+        sort.table
+        and (found := find_table(workbook, sort.table))
+        and workbook.package.xml(found[0]).find(f".//{X}sortState") is not None
+    ):
+        etree.strip_elements(workbook.package.edit(found[0]), f"{X}sortState")
+
+
+def _move_rows(sheet: Sheet, area: Area, moves: dict[int, int]) -> None:
+    workbook = sheet.workbook
 
     def new_place(place: CellKey) -> CellKey:
         on, row, column = place
@@ -68,12 +92,6 @@ def _sort(workbook: Workbook, sort: SortRows) -> None:
             reorder_rows(sheet, area, moves)
         workbook.calculation.cells_relocated(new_place)
     _carry_attachments(sheet, area, moves)
-    if (
-        sort.table
-        and (found := find_table(workbook, sort.table))
-        and workbook.package.xml(found[0]).find(f".//{X}sortState") is not None
-    ):
-        etree.strip_elements(workbook.package.edit(found[0]), f"{X}sortState")
 
 
 def _carry_attachments(sheet: Sheet, area: Area, moves: dict[int, int]) -> None:

@@ -87,15 +87,15 @@ def reorder_rows(sheet: Sheet, area: Area, moves: Mapping[int, int]) -> None:
     if any(b"shared" in block.markup for block in sheet.blocks_in(area)):
         sheet.formulas.unshare(WHOLE_SHEET)
     blocks, column_styles, mover = sheet.blocks_in(area), sheet.column_styles(area), _RowMover()
-    moves_whole_rows = not column_styles and all(
-        all(column in area.columns for column in stored_columns(block)) and not block.has(b"customFormat", b"F")
-        for block in blocks
-    )
-    before = {number: markup for block in blocks for number, markup in block.rows().items()}
+    before, cell_by_cell = dict[int, bytes](), set[int]()
+    for block in blocks:
+        before |= (rows := block.rows())
+        if block.has(b"customFormat", b"F") or any(column not in area.columns for column in stored_columns(block)):
+            cell_by_cell.update(rows)
     after = before.copy()
     for old, new in moves.items():
         source = mover.move(before.get(old, b""), old, new)
-        if moves_whole_rows:
+        if not column_styles and old not in cell_by_cell and new not in cell_by_cell:
             after[new] = _with_all_cells(before.get(new), source, new)
         else:
             after[new] = _with_cells_in(Row(new, before.get(new)), Row(new, source), area.columns, column_styles)

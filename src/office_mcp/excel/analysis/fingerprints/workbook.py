@@ -40,7 +40,7 @@ from office_mcp.excel.primitives.sheet_copies import CopySheet
 from office_mcp.excel.primitives.sheets import AddSheet, DeleteSheet
 from office_mcp.excel.primitives.shifts import ShiftLines
 from office_mcp.excel.primitives.sizes import SetSizes
-from office_mcp.excel.primitives.sorting import SortRows
+from office_mcp.excel.primitives.sorting import PlaceRows, RowReordering
 from office_mcp.excel.primitives.tables import PutTable, TableNamed
 from office_mcp.excel.primitives.validations import PutValidation, SheetValidations
 from office_mcp.model.arguments import Json
@@ -138,18 +138,21 @@ def _overwritten_by_undo(primitive: Primitive, inverse: Inverse) -> dict[str, li
             return {_REFERENCES: list(_repaired_by(inverse, primitive.shift, band))}
         case MoveCells():
             return {_REFERENCES: list(_repaired_by(inverse, primitive.move, primitive.move.target))}
-        case SortRows() | CloseUpRows():
+        case RowReordering() if isinstance(inverse.operations[0], PlaceRows):
+            # Later formats, links and comments go back with their rows.
+            return {}
+        case RowReordering() | CloseUpRows():
             ref = Ref.of(primitive.range)
             small = [Formats(range=primitive.range)] if ref.area.size <= _MOST_FORMATS_READ else []
             found: dict[str, list[Probe[Any]]] = {"formats": [*(small or paged_probes(NumberFormats, ref))]}
-            return found | (_left_behind(primitive) if isinstance(primitive, SortRows) else {})
+            return found | (_left_behind(primitive) if isinstance(primitive, RowReordering) else {})
         case PutTable() if primitive.table and not primitive.was:
             return {"a filter": [FilterOf(sheet=primitive.table.sheet, table=primitive.name)]}
     return {}
 
 
-def _left_behind(sort: SortRows) -> dict[str, list[Probe[Any]]]:
-    """Undoing a sort moves none of these, so later ones would end up with another record."""
+def _left_behind(sort: RowReordering) -> dict[str, list[Probe[Any]]]:
+    """Undoing a sort in an open workbook moves none of these, so later ones would end up with another record."""
     return {
         "comments": [Threads(range=sort.range)],
         "notes": [Notes(range=sort.range)],
@@ -157,7 +160,7 @@ def _left_behind(sort: SortRows) -> dict[str, list[Probe[Any]]]:
     }
 
 
-def _columns_beside(sort: SortRows) -> list[Probe[Any]]:
+def _columns_beside(sort: RowReordering) -> list[Probe[Any]]:
     sheet, area = Ref.of(sort.range)
     strips = (area._replace(left=column, right=column) for column in (area.left - 1, area.right + 1))
     return [probe for strip in strips if strip.on_sheet for probe in paged_probes(Contents, Ref(sheet, strip))]
@@ -259,7 +262,7 @@ class WorkbookFingerprinter(Fingerprinter):
             case MoveCells():
                 source, target = primitive.move.ends
                 found |= _work_on(document.file(Workbook), source.sheet, _outside(source, target))
-            case SortRows():
+            case RowReordering():
                 beside = document.read_all(_columns_beside(primitive))
                 found["data beside the sorted rows"] = [any(row != [None] for row in each.cells) for each in beside]
             case CopySheet():
