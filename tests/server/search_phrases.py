@@ -28,8 +28,8 @@ format painter | excel | copy_formats
 make it look professional | excel | improve_readability
 vlookup | excel | set_formulas derive_column
 write a value into a cell | excel | set_values
-fit on one page | excel | none
-sparklines | excel | none
+fit on one page | excel | set_page
+sparklines | excel | add_sparklines
 secondary axis | excel | none
 unpivot | excel | unpivot
 turn on track changes | word | set_tracking

@@ -37,13 +37,12 @@ def test_search_says_what_is_missing_in_place_of_a_poor_match(agent):
         return agent.call("office_help", search=words).succeeded().data
 
     assert search("dropdown")["matches"][0]["name"] == "set_validation"
-    merge, page, nothing = search("mail merge"), search("fit on one page"), search("brew coffee")
-    assert merge["matches"] == page["matches"] == nothing["matches"] == []
-    assert "fill_template" in merge["not_supported"][0]["instead"] and page["not_supported"][0]["apps"] == ["excel"]
+    merge, spell, nothing = search("mail merge"), search("spellcheck"), search("brew coffee")
+    assert merge["matches"] == spell["matches"] == nothing["matches"] == []
+    assert "fill_template" in merge["not_supported"][0]["instead"] and "excel" in spell["not_supported"][0]["apps"]
     assert "may not be supported" in nothing["note"]
-    landscape = search("landscape")
-    assert [(match["app"], match["name"]) for match in landscape["matches"]] == [("word", "set_page")]
-    assert landscape["not_supported"][0]["apps"] == ["excel"]
+    landscape = {(match["app"], match["name"]) for match in search("landscape")["matches"]}
+    assert landscape == {("word", "set_page"), ("excel", "set_page")}
 
 
 def test_the_vocabulary_names_what_exists_and_no_missing_feature_has_an_operation():

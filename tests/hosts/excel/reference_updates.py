@@ -77,6 +77,8 @@ def rewrite_sheet(sheet, change):
         rule.formula = [bare(text) for text in rule.formula]
     for validation in sheet.data_validations.dataValidation:
         validation.formula1, validation.formula2 = bare(validation.formula1), bare(validation.formula2)
+    for source in (each for group in getattr(sheet, "sparkline_groups", ()) for each in group.iter("{*}f")):
+        source.text = bare(source.text)
     for series in (series for chart in sheet._charts for series in chart.series):
         sources = [getattr(series, name, None) for name in ("tx", "cat", "val", "xVal", "yVal")]
         for pointer in (getattr(source, kind, None) for source in sources for kind in ("numRef", "strRef")):

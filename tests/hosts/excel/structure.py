@@ -15,6 +15,7 @@ from openpyxl.worksheet.protection import SheetProtection
 
 from tests.hosts.excel.collections import NamedItem, NamedItemCollection
 from tests.hosts.excel.formats import columns_of, require_permitted
+from tests.hosts.excel.page_setup import PrintName, relocate_print_areas
 from tests.hosts.excel.ranges import MAX_COLUMNS, MAX_ROWS, Range
 from tests.hosts.excel.reference_updates import (
     bounds_of,
@@ -25,6 +26,7 @@ from tests.hosts.excel.reference_updates import (
     rewrite_sheet,
     spelt,
 )
+from tests.hosts.excel.sparklines import relocate_sparklines
 from tests.hosts.excel.typed_input import stored_formula
 from tests.hosts.excel.workbook import Workbook, Worksheet, WorksheetProtection
 from tests.hosts.members import members_of
@@ -92,6 +94,8 @@ def _relocate_areas(sheet, place):
         found = [place(sheet.title, bounds_of(area)) for area in str(areas).split()]
         return " ".join(spelt(now[1]) for now in found if now)
 
+    relocate_print_areas(sheet, moved)
+    relocate_sparklines(sheet, moved)
     formattings, sheet.conditional_formatting = sheet.conditional_formatting, ConditionalFormattingList()
     for formatting in formattings:
         for rule in formatting.rules if moved(formatting.sqref) else ():
@@ -315,6 +319,8 @@ class _:
 @members_of(NamedItemCollection)
 class _:
     def get_item_or_null_object(self, name):
+        if name in PrintName.SETTINGS and isinstance(self.owner, Worksheet):
+            return PrintName.of(self.owner.sheet, name)
         return next((item for item in self.items if item.name.casefold() == name.casefold()), None)
 
     def add(self, name, reference, comment=None):

@@ -18,6 +18,8 @@ from filelock import FileLock
 
 ROOT, NEW_OBJECT, METHOD, PROPERTY, INDEXER, REFERENCE, NULL_OBJECT = range(1, 8)
 INSTANTIATE, LOAD, CALL, ASSIGN, TRACE = range(1, 6)
+# Worksheet_ShowGridlines_Set and Worksheet_ShowHeadings_Set, in the runtime's source.
+_RENAMED_ON_THE_WIRE = {("Worksheet", "Gridlines"): "showGridlines", ("Worksheet", "Headings"): "showHeadings"}
 
 
 class OfficeRefusal(Exception):
@@ -144,7 +146,7 @@ class Interpreter:
         return None
 
     def _member(self, target, wire_name, suffix=""):
-        name = wire_name[0].lower() + wire_name[1:]
+        name = _RENAMED_ON_THE_WIRE.get((class_of(target), wire_name)) or wire_name[0].lower() + wire_name[1:]
         label = f"{class_of(target)}.{name}"
         declared = self._typings.get(class_of(target), {}).get(name)
         # The runtime sends a few private calls of its own, which begin with an underscore.

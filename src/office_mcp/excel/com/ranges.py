@@ -75,15 +75,21 @@ def keep_selection(book: ComObject) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def with_active_cell(book: ComObject, cell: Ref) -> Iterator[None]:
-    """Make a cell the active one for a moment."""
-    sheet = sheet_of(book, cell.sheet)
+def in_window(book: ComObject, name: str) -> Iterator[ComObject]:
+    """Show a sheet for a moment, even a hidden one. Gives the window that shows it."""
+    sheet = sheet_of(book, name)
     with contextlib.ExitStack() as stack:
         if sheet.get("Visible") != _XL_SHEET_VISIBLE:
             stack.enter_context(temporary_setting(sheet, "Visible", _XL_SHEET_VISIBLE))
         stack.enter_context(keep_selection(book))
         sheet.get("Activate")
-        window = book.item("Windows", 1)
+        yield book.item("Windows", 1)
+
+
+@contextlib.contextmanager
+def with_active_cell(book: ComObject, cell: Ref) -> Iterator[None]:
+    """Make a cell the active one for a moment."""
+    with in_window(book, cell.sheet) as window:
         selection, active = window.child("RangeSelection"), window.child("ActiveCell")
         scrolled = {member: window.get(member) for member in ("ScrollRow", "ScrollColumn")}
 
@@ -93,9 +99,9 @@ def with_active_cell(book: ComObject, cell: Ref) -> Iterator[None]:
             for member, line in scrolled.items():
                 window.put(member, line)
 
-        stack.enter_context(restoring_on_exit(go_back))
-        range_on(sheet, cell.area).get("Select")
-        yield
+        with restoring_on_exit(go_back):
+            range_at(book, cell).get("Select")
+            yield
 
 
 @contextlib.contextmanager

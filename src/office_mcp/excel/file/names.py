@@ -23,21 +23,21 @@ def _index_names(workbook: Workbook) -> dict[tuple[str, str | None], Element]:
     return {(entry.get("name", "").casefold(), entry.get("localSheetId")): entry for entry in entries}
 
 
-def _entry(workbook: Workbook, name: str, sheet: str | None) -> Element | None:
+def find_name(workbook: Workbook, name: str, sheet: str | None) -> Element | None:
     index = workbook.memo.get((workbook, Name), partial(_index_names, workbook), "definedNames")
     return index.get((name.casefold(), _scope(workbook, sheet)))
 
 
 @on_file(Name)
 def _read(workbook: Workbook, probe: Name) -> NameState:
-    if (entry := _entry(workbook, probe.name, probe.sheet)) is None:
+    if (entry := find_name(workbook, probe.name, probe.sheet)) is None:
         return NameState(definition=None)
     formula, comment = from_file(entry.text or ""), decode_text(entry.get("comment", ""))
     return NameState(definition=Definition(formula=formula, comment=comment, hidden=is_true(entry.get("hidden"))))
 
 
 @on_file(SetName)
-def _set(workbook: Workbook, name: SetName) -> None:
+def store_name(workbook: Workbook, name: SetName) -> None:
     scope = _scope(workbook, name.sheet)
     key, indexing = (name.name.casefold(), scope), partial(_index_names, workbook)
     with (

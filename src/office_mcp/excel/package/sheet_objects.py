@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from office_mcp.excel.cells.addresses import cell_name
+from office_mcp.excel.cells.header_codes import decode_section
 from office_mcp.excel.package import vml
 from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import R_ID, X, decode_text, is_true
@@ -35,9 +36,6 @@ _CONTROLS = {
     "Edit": "edit_box",
 }
 _PAGES = {"odd": "all", "even": "even", "first": "first"}
-_HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F]{2}[0-9A-F+-]\w{3}|\d+ ?|.)', re.DOTALL)
-_HEADER_FIELDS = {"&": "&", "P": "{page}", "N": "{pages}", "D": "{date}", "T": "{time}", "F": "{file}", "A": "{sheet}"}
-_HEADER_FIELDS |= {"Z": "{folder}", "G": "{picture}", "L": "\t", "C": "\t", "R": "\t"}
 
 
 def _local_name(element: Element) -> str:
@@ -170,15 +168,10 @@ def _controls(package: Package, drawing: str) -> Iterator[Json]:
         }
 
 
-def _header_text(coded: str) -> str:
-    """Its left, middle and right are separated by tabs."""
-    return _HEADER_CODE.sub(lambda code: _HEADER_FIELDS.get(code[0][1:], ""), decode_text(coded)).strip()
-
-
 def _in_sheet(tree: Element, form_controls: set[str]) -> Iterator[Json]:
     for margin in tree.iterfind(f"{X}headerFooter/*"):
         pages, kind = _local_name(margin)[:-6], _local_name(margin)[-6:].lower()
-        if text := _header_text(margin.text or ""):
+        if text := decode_section(decode_text(margin.text or "")).strip():
             yield {"kind": kind, "pages": _PAGES.get(pages), "text": text}
     for group in tree.iter("{*}sparklineGroup"):
         for line in group.iter("{*}sparkline"):

@@ -9,6 +9,7 @@ from office_mcp.excel.analysis.records import sheet_first
 from office_mcp.excel.analysis.regions import regions
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, column_letters
 from office_mcp.excel.cells.axes import Axis, span_of, with_span
+from office_mcp.excel.cells.header_codes import SECTIONS, decode_section
 from office_mcp.excel.formulas.references import iter_references
 from office_mcp.excel.package.markup import X
 from office_mcp.excel.package.workbook import Workbook
@@ -16,9 +17,11 @@ from office_mcp.excel.primitives.filters import FilterOf
 from office_mcp.excel.primitives.formats import Formats
 from office_mcp.excel.primitives.hyperlinks import Links
 from office_mcp.excel.primitives.merges import Merges
+from office_mcp.excel.primitives.page_setup import HEADERS, PAPERS, SETTINGS, USUAL_MARGINS, Page, PageBreaks, Scaling
 from office_mcp.excel.primitives.panes import Frozen
 from office_mcp.excel.primitives.shared.objects import first_filled
 from office_mcp.excel.primitives.shared.resolving import resolve
+from office_mcp.excel.primitives.sheet_views import Grid, Viewpoint
 from office_mcp.excel.primitives.sizes import Sizes
 from office_mcp.excel.primitives.tab_colours import TabColour
 from office_mcp.excel.primitives.workbook import Book, TablePlaces
@@ -68,9 +71,36 @@ def _sizes(workbook: Workbook, ref: Ref) -> Iterator[Json]:
                 yield {"kind": axis, "range": lines} | ({"hidden": True} if each.hidden else {"size": each.size})
 
 
+def _screen(workbook: Workbook, sheet: str) -> Json:
+    viewpoint = read_file(workbook, Viewpoint(sheet=sheet)).model_dump(exclude={"is_active"})
+    return read_file(workbook, Grid(sheet=sheet)).model_dump() | viewpoint
+
+
+def _printing(workbook: Workbook, sheet: str) -> Json:
+    """Under the names of `set_page`'s arguments, without what a new sheet has."""
+    keys = [f"{place}.{side}" for place in HEADERS.values() for side in SECTIONS]
+    page = read_file(workbook, Page(sheet=sheet, settings=SETTINGS, sections=keys))
+    setup, scaling = workbook.sheet(sheet).tree.find(f"{X}pageSetup"), page.scaling or Scaling()
+    facts = {name: value for name, value in page.given.items() if value != USUAL_MARGINS.get(name)} | {
+        "area": _print_area(workbook, sheet),
+        "orientation": None if setup is None else setup.get("orientation"),
+        "paper": next((name for name, number in PAPERS.items() if number == page.paper), page.paper),
+        "scaling": None,
+        "scale": None if scaling.percent == 100 else scaling.percent,
+        "pages_wide": scaling.wide,
+        "pages_tall": scaling.tall,
+        "row_breaks": read_file(workbook, PageBreaks(sheet=sheet, axis="rows")).before,
+        "column_breaks": [*map(column_letters, read_file(workbook, PageBreaks(sheet=sheet, axis="columns")).before)],
+    }
+    for name, place in HEADERS.items():
+        texts = {side: decode_section((page.sections or {})[f"{place}.{side}"]) for side in SECTIONS}
+        facts[name] = {side: text for side, text in texts.items() if text}
+    return {name: fact for name, fact in facts.items() if fact or name in USUAL_MARGINS}
+
+
 class Layout(Paging, View):
-    """A sheet's frozen panes, tab colour and print set-up, and as `items` its merges, links, filters, and the columns
-    and rows that are hidden or have a size of their own, in points."""
+    """A sheet's frozen panes, tab colour, gridlines, zoom and print set-up, and as `items` its merges, links, filters,
+    and the columns and rows that are hidden or have a size of their own, in points."""
 
     view = "layout"
     example = {"range": "Model", "kinds": ["merge"]}
@@ -88,16 +118,12 @@ class Layout(Paging, View):
         items += [{"kind": "link", "range": at, **link.model_dump(exclude_none=True)} for at, link in links.items()]
         items += [each for each in _filters(document, sheet) if area.overlaps(Area.of(each["range"]))]
         items += _sizes(workbook, ref)
-        setup = workbook.sheet(sheet).tree.find(f"{X}pageSetup")
-        printing = {
-            "area": _print_area(workbook, sheet),
-            "orientation": None if setup is None else setup.get("orientation"),
-        }
         return {
             "sheet": sheet,
             "frozen": document.read(Frozen(sheet=sheet)).model_dump(),
             "tab_color": document.read(TabColour(sheet=sheet)).color,
-            "print": {key: fact for key, fact in printing.items() if fact},
+            "view": _screen(workbook, sheet),
+            "print": _printing(workbook, sheet),
             **self.paged("items", [item for item in items if not self.kinds or item["kind"] in self.kinds]),
         }
 

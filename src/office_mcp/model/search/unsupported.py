@@ -21,9 +21,8 @@ class Unsupported:
 
 # fmt: off
 UNSUPPORTED = (
-    Unsupported("excel", "page set-up", "page setup, set page, one page, fit page, print, landscape, portrait, paper size, page margin, page break, page header, footer", "The layout view reads it, and office_export makes a PDF with it. Ask the user to change it."),
-    Unsupported("excel", "sparklines, slicers, shapes and text boxes", "sparkline, slicer, add shape, draw shape, text box, textbox", "Those that a workbook has are kept. add_chart and add_conditional_format can show a trend."),
-    Unsupported("excel", "row and column groups, gridlines and zoom", "collapse, outline rows, outline columns, gridlines, zoom", "hide_rows and hide_columns hide them."),
+    Unsupported("excel", "slicers, shapes and text boxes", "slicer, add shape, draw shape, text box, textbox", "Those that a workbook has are kept."),
+    Unsupported("excel", "row and column groups", "collapse, outline rows, outline columns", "hide_rows and hide_columns hide them."),
     Unsupported("excel", "Power Query", "power query", "The sql view joins and groups, and unpivot and lookup_columns reshape."),
     Unsupported("excel", "matching one payment to several invoices", "split payment, partial payment, batch payment", "Add the invoices up with write_sql, then use the reconcile view."),
     Unsupported(_DOCUMENTS, "combined charts, second axes and trendlines", "secondary axis, second axis, combo chart, trendline, trend line, error bars, axis scale, series color"),

@@ -106,6 +106,8 @@ KEYWORDS = {
     "derive_column": "vlookup, xlookup, extract",
     "fill_range": "autofill, fill down, drag",
     "format_range": "currency, percentage, decimals, border, cell color, date format",
+    "set_sheet_view": "hide gridlines, cursor, select cell, open on sheet, magnify",
+    "add_sparklines": "mini chart, in-cell chart, trend in cell",
     "freeze_panes": "sticky header, lock row, lock column, pin row, scroll, visible, unfreeze",
     "goal_seek": "solve, solver, break even",
     "improve_readability": "professional, pretty, beautify, tidy look, polish",

@@ -1,10 +1,11 @@
 """Finding the cells that a caller means."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from office_mcp.errors import Code, OfficeError
-from office_mcp.excel.cells.addresses import MAX_ROWS, Area, Ref, no_such_sheet, parse_area, split_sheet
+from office_mcp.excel.cells.addresses import MAX_ROWS, Area, Ref, no_such_sheet, parse_area, quoted_sheet, split_sheet
 from office_mcp.excel.cells.names import DefinedName
 from office_mcp.excel.cells.tables import TablePlace
 from office_mcp.excel.formulas.structured import table_area
@@ -14,6 +15,8 @@ from office_mcp.model.arguments import nearest
 from office_mcp.model.document import Document, Probe
 
 _FORMS = "Use a form such as B2, B2:D9, B:D, 2:9, 'My sheet'!B2, a defined name, a table's name or Table[Column]."
+# Commas within a sheet's quotes or a table's brackets separate nothing.
+_LISTED_RANGE = re.compile(r"(?:'[^']*'|\[(?:\[[^\]]*\]|[^\]])*+\]|[^,])+")
 
 
 def sheet_named(document: Document, name: str | None) -> str:
@@ -35,6 +38,37 @@ def resolve(document: Document, range: str, also: Callable[[Ref], Sequence[Probe
     if area:
         return Ref(book.sheet(sheet).name, area)
     return _resolve_name(document, book, sheet and book.sheet(sheet).name, rest)
+
+
+def resolve_areas(document: Document, ranges: str, sheet: str | None = None) -> list[Ref]:
+    """Like `resolve`, for ranges with commas between them, and for a name that stands for several areas.
+
+    An address without a sheet is on that of the range before it. The first is on `sheet`, or else the active one.
+    """
+    text, refs = ranges.strip().removeprefix("="), list[Ref]()
+    # A sheet's name may have commas, and callers may leave its quotes out.
+    whole = "," not in text or document.read(Book()).sheet_for_text(split_sheet(text)[0] or text)
+    is_single = whole and "," not in (split_sheet(text)[1] if split_sheet(text)[0] else "")
+    for part in [text] if is_single else [each.strip() for each in _LISTED_RANGE.findall(text)] or [text]:
+        if areas := _areas_of_name(document, part, sheet):
+            refs += areas
+        else:
+            refs.append(resolve(document, f"{quoted_sheet(sheet)}!{part}" if sheet and parse_area(part) else part))
+        sheet = refs[-1].sheet
+    return refs
+
+
+def _areas_of_name(document: Document, text: str, sheet: str | None) -> list[Ref]:
+    """Empty unless the text is a defined name for a list of areas."""
+    owner, name = split_sheet(text)
+    if parse_area(name):
+        return []
+    book = document.read(Book())
+    found = _find_name(document.read(Names()).names, name, owner or sheet, book.active)
+    parts = [each for each in tokens(found.formula[1:]) if each.text != ","] if found else []
+    if not all(each.kind == "reference" and book.find(each.sheet or "") for each in parts):
+        return []
+    return [Ref(book.sheet(each.sheet).name, Area.of(each.body)) for each in parts]
 
 
 def one_cell(document: Document, cell: str) -> Ref:
