@@ -28,7 +28,10 @@ REBUILT = "Office has no call for it, so the slide is built as a file and insert
 # Patterns for the values that a back end gets in no case, each with the reason.
 EXCEPTIONS = {
     "word": {},
-    "excel": {"* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end."},
+    "excel": {
+        "addin SparklineGroup.*": "Office.js has no sparklines.",
+        "* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end.",
+    },
     "powerpoint": {
         "addin ShapeStyle.bullets=*": REBUILT,
         "addin InsertConnector.*": REBUILT,

@@ -29,7 +29,7 @@ make it look professional | excel | improve_readability
 vlookup | excel | set_formulas derive_column
 write a value into a cell | excel | set_values
 fit on one page | excel | set_page
-sparklines | excel | add_sparklines
+add sparklines | excel | add_sparklines
 secondary axis | excel | none
 unpivot | excel | unpivot
 turn on track changes | word | set_tracking
