@@ -11,15 +11,14 @@ import contextlib
 import gc
 import importlib
 import json
+import math
 import os
 import re
 import shutil
-import signal
 import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,20 +47,6 @@ class Result:
     seconds: float
     ids: dict[str, str]
     """What the transaction made, by the names that later workloads use: `$edit`, `$comment0` and so on."""
-
-
-def _stop(*signal_and_frame: object) -> None:
-    raise Stopped
-
-
-@contextlib.contextmanager
-def _capped(seconds: float) -> Iterator[None]:
-    signal.signal(signal.SIGVTALRM, _stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def workloads_of(app: str) -> Workloads:
@@ -124,10 +109,9 @@ class Bench:
         if workload.preparation:
             self._edit(path, [workload.preparation(self._items)])
         gc.collect()
-        with _capped(self._cap):
-            began = time.process_time()
-            outcome = self._edit(path, json.loads(text))
-            seconds = time.process_time() - began
+        began = time.process_time()
+        outcome = self._edit(path, json.loads(text), began + self._cap)
+        seconds = time.process_time() - began
         return Result(path, seconds, {"$edit": outcome.edit or ""} | self._comment_ids(path, operation))
 
     def _comment_ids(self, path: Path, operation: str) -> dict[str, str]:
@@ -137,8 +121,12 @@ class Bench:
             ids = re.findall(r'paraId="(\w+)"', archive.read("word/commentsExtended.xml").decode())
         return {f"$comment{number}": id for number, id in enumerate(ids)}
 
-    def _edit(self, path: Path, operations: list[Json]) -> Outcome:
-        return self._engine.edit(Call("benchmark"), Request(str(path), operations))
+    def _edit(self, path: Path, operations: list[Json], deadline: float = math.inf) -> Outcome:
+        def stop_if_late(*progress: object) -> None:
+            if time.process_time() > deadline:
+                raise Stopped
+
+        return self._engine.edit(Call("benchmark", progress=stop_if_late), Request(str(path), operations))
 
 
 def measure(operation: str, warm_up: Bench, small: Bench, large: Bench) -> list[object]:
