@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 # A figure keeps its separators and its percent sign. Scripts that are written without spaces go by character.
 _LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
-_TOKEN = re.compile(rf"(?:{_LETTER}|[\u0300-\u036f])+(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_LETTER}+)*%?|.", re.DOTALL)
+WORD_OR_SIGN = re.compile(
+    rf"(?:{_LETTER}|[\u0300-\u036f])+(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_LETTER}+)*%?|.", re.DOTALL
+)
 _MOST_COMPARISONS = 4_000_000
 
 
@@ -21,7 +23,7 @@ class Difference:
 
 def word_differences(old: str, new: str) -> list[Difference]:
     """The replacements, word by word and in order, that turn `old` into `new`."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    before, after = WORD_OR_SIGN.findall(old), WORD_OR_SIGN.findall(new)
     shorter = min(len(before), len(after))
     head = next((count for count in range(shorter) if before[count] != after[count]), shorter)
     tail = next((count for count in range(shorter - head) if before[~count] != after[~count]), shorter - head)

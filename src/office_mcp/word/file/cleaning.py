@@ -15,7 +15,6 @@ from office_mcp.ooxml.custom_xml import read_custom_xml, write_custom_xml
 from office_mcp.ooxml.findings import Findings
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import RELATIONSHIPS, Element
-from office_mcp.word.file.changes import CONTROL_RANGES, accept_elements, resolve_changes
 from office_mcp.word.file.controls import unwrap_control
 from office_mcp.word.file.tracking import switch_tracking
 from office_mcp.word.package.changes import MOVE_RANGES, REVISIONS, changes_in
@@ -23,6 +22,7 @@ from office_mcp.word.package.cleaning.data import clean_data, clean_fields
 from office_mcp.word.package.cleaning.hidden import note_faint_text, remove_hidden, remove_unshown_stories
 from office_mcp.word.package.comments import COMMENT_MARKS, drop_comment_mark
 from office_mcp.word.package.objects import VML
+from office_mcp.word.package.resolving import CONTROL_RANGES, accept_elements, resolve_changes
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import ID, VAL, W14, W15, W, detach, is_set, local_name, unwrap, val, w
 from office_mcp.word.primitives.cleaning import CleanDocument, Traces, report_findings

@@ -38,7 +38,7 @@ def add_note(file: WordFile, kind: str, note: Element) -> int:
     return id
 
 
-def _import_part(source: Package, name: str, package: Package) -> str:
+def import_part(source: Package, name: str, package: Package) -> str:
     """Copy a part and return its new name. Only pictures are shared, since shared charts would change together."""
     content, (stem, extension) = source.read(name), posixpath.splitext(name)
     alike = (part for part in package if part.endswith(extension) and part.startswith(posixpath.dirname(name)))
@@ -57,7 +57,7 @@ def copy_part(source: Package, name: str, package: Package, part: str) -> None:
     package.put(part, source.read(name), source.content_type(name))
     for link in source.relationships(name):
         if link.external or link.target in source:
-            target = link.target if link.external else _import_part(source, link.target, package)
+            target = link.target if link.external else import_part(source, link.target, package)
             package.relate(part, target, link.type, external=link.external, id=link.id)
 
 
@@ -127,7 +127,7 @@ class _Importer:
         for element in root.iter(etree.Element):
             for key, id in element.items():
                 if key.startswith(f"{{{RELATIONSHIPS}}}") and (link := links.get(id)):
-                    target = link.target if link.external else _import_part(self._source.package, link.target, package)
+                    target = link.target if link.external else import_part(self._source.package, link.target, package)
                     if (key_of_link := (target, link.type)) not in known:
                         known[key_of_link] = package.relate(part, target, link.type, external=link.external)
                     element.set(key, known[key_of_link])

@@ -121,7 +121,7 @@ def join_next(file: WordFile, paragraph: Element, outlasts_next: bool) -> None:
     if (
         is_empty(following)
         and (outlasts_next or not is_empty(paragraph))
-        and following.find(f"{PPR}/{w('sectPr')}") is None
+        and all(each.find(f"{PPR}/{w('sectPr')}") is None for each in (paragraph, following))
     ):
         _take_properties(following, paragraph)
     _pass_on_headers(file, paragraph)
