@@ -43,6 +43,36 @@ export async function leftoverSpareParagraphs(context, story, saved, expected) {
   return spare;
 }
 
+/**
+ * @param {Word.RequestContext} context
+ * @param {WordLive.Primitive["restore_paragraphs" | "rewrite_paragraphs"]} edit
+ * @param {boolean} goesBack The saved paragraphs are earlier ones, which rejecting newer changes may bring back.
+ * @returns {AsyncGenerator<void, void, void>}
+ */
+async function* putSaved(context, { story, saved, place }, goesBack) {
+  const finding = saved.flatMap(({ index, replaces }) =>
+    replaces === null ? [] : [findParagraph(context, { story, index, text: replaces })],
+  );
+  const [untracked, all] = await Promise.all([
+    trackedWriter(context, null),
+    paragraphsOf(context, story),
+    Promise.all(finding),
+  ]);
+  const canReject = goesBack && place === "over" && supports("WordApi", "1.6");
+  const restored = canReject ? yield* rejectNewChanges(context, story, all, saved) : [];
+  const others = saved.filter((each) => !restored.includes(each.index));
+  if (!others.length) return;
+  const neighbour = all[saved[0].index - (place === "before" ? 1 : 2)];
+  const insert = place === "over" ? null : inserterBeside(neighbour, place === "before");
+  yield;
+  untracked(() => replaceWithSaved(others.map((each) => (insert ? insert("") : all[each.index - 1])), others));
+  if (!saved.some((each) => each.whole)) return;
+  const spare = await leftoverSpareParagraphs(context, story, saved, all.length + (place === "over" ? 0 : saved.length));
+  if (!spare.length) return;
+  yield;
+  untracked(() => spare.forEach((paragraph) => paragraph.delete()));
+}
+
 /** @type {WordLive.Primitives} */
 export const primitives = {
   remove_paragraphs: {
@@ -57,28 +87,10 @@ export const primitives = {
 
   restore_paragraphs: {
     since: "1.4",
-    async *run(context, { story, saved, place }) {
-      const finding = saved.flatMap(({ index, replaces }) =>
-        replaces === null ? [] : [findParagraph(context, { story, index, text: replaces })],
-      );
-      const [untracked, all] = await Promise.all([
-        trackedWriter(context, null),
-        paragraphsOf(context, story),
-        Promise.all(finding),
-      ]);
-      const canReject = place === "over" && supports("WordApi", "1.6");
-      const restored = canReject ? yield* rejectNewChanges(context, story, all, saved) : [];
-      const others = saved.filter((each) => !restored.includes(each.index));
-      if (!others.length) return;
-      const neighbour = all[saved[0].index - (place === "before" ? 1 : 2)];
-      const insert = place === "over" ? null : inserterBeside(neighbour, place === "before");
-      yield;
-      untracked(() => replaceWithSaved(others.map((each) => (insert ? insert("") : all[each.index - 1])), others));
-      if (!saved.some((each) => each.whole)) return;
-      const spare = await leftoverSpareParagraphs(context, story, saved, all.length + (place === "over" ? 0 : saved.length));
-      if (!spare.length) return;
-      yield;
-      untracked(() => spare.forEach((paragraph) => paragraph.delete()));
-    },
+    run: (context, edit) => putSaved(context, edit, true),
+  },
+  rewrite_paragraphs: {
+    since: "1.4",
+    run: (context, edit) => putSaved(context, edit, false),
   },
 };

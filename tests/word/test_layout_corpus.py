@@ -19,7 +19,7 @@ EDITS = [
     {"op": "insert_content_control", "find": "Zebra", "position": "before", "tag": "Ours", "kind": "date"},
     {"op": "insert_content_control", "find": "Zebra", "position": "before", "tag": "Box", "kind": "checkbox"},
     {"op": "set_content_control", "control": "Ours", "value": "2026-04-03"},
-    {"op": "insert_table_of_contents", "before": "Zebra"},
+    {"op": "insert_table_of_contents", "before": "Zebra", "pages": False},
     {"op": "insert_break", "kind": "next_page", "before": "Zebra"},
     {"op": "insert_rows", "at": 1},
     {"op": "insert_columns", "at": 2, "track": False},

@@ -3,7 +3,7 @@ FROM docker:28-cli AS docker
 
 FROM python:3.12-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends libreoffice-calc libreoffice-impress libreoffice-writer \
+ && apt-get install -y --no-install-recommends libreoffice-calc libreoffice-impress libreoffice-math libreoffice-writer \
     fonts-crosextra-carlito fonts-liberation \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=docker /usr/local/bin/docker /usr/local/bin/docker

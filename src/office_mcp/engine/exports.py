@@ -13,14 +13,13 @@ from office_mcp.engine.store.journal import Entry
 from office_mcp.engine.transaction.commits import file_of, lock_file, require_free, write_file
 from office_mcp.engine.transaction.drafting import drafting
 from office_mcp.engine.transaction.drafts import Draft, FileDraft
+from office_mcp.engine.transaction.printing import office_printer
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.report import with_document
 from office_mcp.ooxml import disk
-from office_mcp.ooxml.formats import extension_of
-from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.save_check import require_well_formed_parts
-from office_mcp.rendering import dispatch, libreoffice
+from office_mcp.rendering import dispatch
 from office_mcp.rendering.progress import with_step_numbers
 from office_mcp.rendering.requests import ExportOptions, RenderOptions, RenderSource
 
@@ -28,17 +27,7 @@ _UNDO = "office_undo with this edit's id brings back the file that was replaced.
 
 
 def _source(services: Services, call: Call, draft: Draft) -> RenderSource:
-    def print_pdf(content: bytes) -> bytes:
-        assert services.router.office
-        name = f"copy{extension_of(Package.open(content))}"
-        with services.router.office.opened_copy(draft.target.app.name, name, content) as (copy, _):
-            return copy.content("pdf")
-
-    office, app = services.router.office, draft.target.app.name
-    # LibreOffice comes first where it is installed or named, since it leaves the user's Office alone.
-    has_libreoffice = services.settings.libreoffice or libreoffice.find(services.settings)
-    by_office = draft.can.print_closed_copies or (office and not has_libreoffice and office.is_installed(app))
-    return RenderSource(draft, draft.target.live, with_step_numbers(call.progress), print_pdf if by_office else None)
+    return RenderSource(draft, draft.target.live, with_step_numbers(call.progress), office_printer(services, draft))
 
 
 def pictures(services: Services, call: Call, draft: Draft, options: RenderOptions) -> tuple[Json, list[bytes]]:
@@ -56,6 +45,8 @@ def export(services: Services, call: Call, source: Target, destination: str, opt
     _replaces(services, path, options)
     with drafting(services) as drafts:
         draft = drafts.of(source)
+        if preparation := dispatch.preparation(app, kind, options):
+            draft.run(preparation)
         with draft.reading():
             made = make(_source(services, call, draft))
         if isinstance(draft, FileDraft):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.capabilities import Capabilities
+from office_mcp.model.layout import Layout
 from office_mcp.model.report import Report
 from office_mcp.model.sources import Block, Source
 from office_mcp.settings import Settings
@@ -105,6 +106,12 @@ class Document(Protocol):
 
     def scratch(self, kind: type[ModelT]) -> ModelT:
         """Like `file`, but a private copy to try things on."""
+
+    def lay_out(self, content: bytes) -> Layout | None:
+        """Have Office or LibreOffice lay out a file of this app, which takes seconds. None if neither is at hand."""
+
+    def finish_with(self, operation: Arguments) -> None:
+        """Run this `Operation` after the transaction's others, and only once however often it is asked for."""
 
     def supports(self, requirement_set: str, version: str) -> bool:
         """Whether a pane's Office has an Office.js requirement set. True for the other back ends."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from office_mcp.errors import Code, OfficeError
 from office_mcp.links.records import NAMESPACE
 from office_mcp.model.arguments import Json
+from office_mcp.model.operation import Operation
 from office_mcp.model.report import Report
 from office_mcp.ooxml.custom_xml import read_custom_xml
 from office_mcp.ooxml.formats import FORMATS, convert, extension_of, require_app
@@ -67,6 +68,15 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
         raise OfficeError(Code.INVALID_ARGUMENT, f"{app} cannot be exported to that.", quote=extension, fix=fix)
     options.only("a copy", "overwrite", "clean")
     return "copy", lambda source: _copy(app, source, extension, options.clean)
+
+
+def preparation(app: str, kind: Format, options: ExportOptions) -> Operation | None:
+    """What to run on the draft before it is exported. A plain copy stays as the document is."""
+    if app != "word" or (kind == "copy" and not options.clean):
+        return None
+    from office_mcp.word.recipes.field_updates import RefreshForExport
+
+    return RefreshForExport(is_printed=kind == "pdf")
 
 
 def _require_kind(app: str, source: RenderSource) -> None:

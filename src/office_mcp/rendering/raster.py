@@ -1,6 +1,7 @@
 """From PDF pages to PNG files of a size that every client accepts."""
 
 import contextlib
+import ctypes
 import io
 import math
 import threading
@@ -10,6 +11,7 @@ import pypdfium2
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
 from office_mcp.errors import Code, OfficeError
+from office_mcp.model.layout import PageLink
 from office_mcp.rendering.canvas import Canvas
 from office_mcp.rendering.requests import LONGEST_SIDE_IN_A_FILE
 
@@ -49,6 +51,25 @@ def drawn_pdf(width: float, height: float, draw: Callable[[Canvas], None]) -> by
 def page_count(pdf: bytes) -> int:
     with _open_pdf(pdf) as document:
         return len(document)
+
+
+def internal_links(pdf: bytes) -> list[PageLink]:
+    """The links that lead to a page of the same PDF."""
+    with _open_pdf(pdf) as document:
+        return [link for index in range(len(document)) for link in _iter_links(document, index)]
+
+
+def _iter_links(document: pypdfium2.PdfDocument, index: int) -> Iterator[PageLink]:
+    raw, text = pypdfium2.raw, None
+    position, link, box = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
+    with contextlib.closing(document[index]) as page:
+        while raw.FPDFLink_Enumerate(page, position, link):
+            destination = raw.FPDFLink_GetDest(document, link)
+            target = raw.FPDFDest_GetDestPageIndex(document, destination) if destination else -1
+            if target >= 0 and raw.FPDFLink_GetAnnotRect(link, box):
+                text = text or page.get_textpage()
+                bottom, top = sorted((box.bottom, box.top))
+                yield PageLink(text.get_text_bounded(0, bottom, box.right, top), index + 1, target + 1)
 
 
 def _render_page(page: pypdfium2.PdfPage, scale: float, crop: Sequence[float] = (0, 0, 0, 0)) -> Image.Image:

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.transaction.drafts import Draft, DraftContext, FileDraft, LiveDraft, Trace
 from office_mcp.engine.transaction.office_copies import OfficeCopy
+from office_mcp.engine.transaction.printing import lay_out
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.document import Document
 from office_mcp.ooxml.disk import held_by_office
@@ -32,7 +34,7 @@ class Drafts:
         `on_disk` keeps closed files away from Office, whatever the setting.
         """
         now = now or datetime.now(UTC).replace(microsecond=0)
-        self.context = DraftContext(services.settings, now, services.models, self._other)
+        self.context = DraftContext(services.settings, now, services.models, self._other, partial(lay_out, services))
         self._services = services
         self._before_reading = before_reading
         self._trace = trace

@@ -17,8 +17,10 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.limits import Limit
 from office_mcp.model import capabilities
 from office_mcp.model.app import edit_file, has_file_handler, read_file
+from office_mcp.model.arguments import Arguments
 from office_mcp.model.delivery import delivery_of
 from office_mcp.model.document import Backend, Document, FileModel, ModelT, Probe, StateT
+from office_mcp.model.layout import Layout
 from office_mcp.model.live import CopyUnavailable, OpenDocument, Reading
 from office_mcp.model.operation import Operation, Primitive, Recipe
 from office_mcp.model.report import Report
@@ -38,6 +40,7 @@ class DraftContext:
     now: datetime
     models: ModelCache
     other: Callable[[Target, str], Document]
+    lay_out: Callable[["Draft", bytes], Layout | None]
     cells: int = 0
 
 
@@ -58,6 +61,8 @@ class Draft(ABC):
         self.location = target.live.location if target.live else target.name
         self.report = Report()
         self.steps: list[Step] = []
+        self.finishing: list[Operation] = []
+        """What `finish_with` was given."""
         self.admit: Callable[[Primitive], None] | None = None
         """Refuses a bound primitive that may not be applied."""
         self.observe: Callable[[Primitive], None] | None = None
@@ -96,6 +101,14 @@ class Draft(ABC):
 
     def other(self, reference: str) -> Document:
         return self.context.other(self.target, reference)
+
+    def lay_out(self, content: bytes) -> Layout | None:
+        return self.context.lay_out(self, content)
+
+    def finish_with(self, operation: Arguments) -> None:
+        assert isinstance(operation, Operation)
+        if operation not in self.finishing:
+            self.finishing.append(operation)
 
     def cells(self, source: Source) -> Block:
         if self.target.app.cells is None:

@@ -90,6 +90,10 @@ def _run_operations(
             for number in numbers:
                 run(number)
             raise
+    for target in transaction.targets:
+        for operation in (draft := drafts.of(target)).finishing:
+            with attributing_errors(target, None):
+                guards[target.key].run(draft, operation)
 
 
 def _writer(draft: Draft, summary: str, expectations: Expectations, rehearse: bool, previewing: bool) -> Writer:

@@ -27,6 +27,7 @@ from office_mcp.word.package.excerpts import open_excerpt
 from office_mcp.word.package.wordml import detach, parent_of, standalone_xml, w
 from office_mcp.word.primitives.reading import ParagraphXml
 from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs, SavedParagraph
+from office_mcp.word.primitives.rewriting import RewriteParagraphs
 
 _WD_REVISION_TYPES = {1: w("ins"), 2: w("del"), 3: w("rPrChange"), 10: w("pPrChange")}
 _NOTE_NUMBER = "\x02"
@@ -106,6 +107,7 @@ def _restore_in_place(story: LiveStory, saved: SavedParagraph) -> None:
     story.resize(saved.index, story.length() - length)
 
 
+@on_com(RewriteParagraphs)
 @on_com(RestoreParagraphs)
 def restore_paragraphs(document: ComObject, edit: RestoreParagraphs) -> None:
     with edit_story(document, edit.story) as story:

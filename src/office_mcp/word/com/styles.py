@@ -23,6 +23,7 @@ _WD_BUILTIN_STYLES = {
         "header": -32,
         "footer": -33,
         "caption": -35,
+        "table of figures": -36,
         "footnote reference": -39,
         "annotation reference": -40,
         "endnote reference": -43,

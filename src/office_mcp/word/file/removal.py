@@ -18,6 +18,7 @@ from office_mcp.word.package.text_map import REVISED_PROPERTIES
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import ID, PPR, child, parent_of, w
 from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs
+from office_mcp.word.primitives.rewriting import RewriteParagraphs
 
 _NUMBERED_ELSEWHERE = (*COMMENT_MARKS, w("footnoteReference"), w("endnoteReference"))
 _RELATIONSHIP_IDS: Callable[[Element], Any] = etree.XPath(".//@r:*", namespaces={"r": RELATIONSHIPS})
@@ -58,6 +59,7 @@ def _renumber_revisions(file: WordFile, paragraph: Element) -> None:
         revision.set(ID, str(file.new_id()))
 
 
+@on_file(RewriteParagraphs)
 @on_file(RestoreParagraphs)
 def _restore_paragraphs(file: WordFile, edit: RestoreParagraphs) -> None:
     opened = [open_saved_paragraph(each.package) for each in edit.saved]

@@ -4,6 +4,7 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.formats import FORMATS
 from office_mcp.ooxml.package import Package
 from office_mcp.word.package.builtin_styles import BUILTIN_STYLES, style_key
+from office_mcp.word.package.wordml import child, make, w
 
 _NAMESPACES = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{xml.RELATIONSHIPS}"'
 _PART_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
@@ -36,7 +37,8 @@ def _styles() -> str:
     def id_of(name: str | None) -> str | None:
         return BUILTIN_STYLES[style_key(name)].id if name else None
 
-    return "".join(style.xml(style.id, id_of(style.based_on), id_of(style.next)) for style in BUILTIN_STYLES.values())
+    held = (style for style in BUILTIN_STYLES.values() if not style.on_demand)
+    return "".join(style.xml(style.id, id_of(style.based_on), id_of(style.next)) for style in held)
 
 
 def add_core_properties(package: Package) -> str:
@@ -55,4 +57,21 @@ def blank_package() -> Package:
         package.put(part, xml.parse(f"<w:{kind} {_NAMESPACES}>{content}</w:{kind}>"), _PART_TYPE.format(kind))
         package.relate(_MAIN, part, kind)
     add_core_properties(package)
+    return package
+
+
+def new_document() -> Package:
+    """The blank package, with the settings that a finished page needs.
+
+    Fragments are built on `blank_package`, and stored plans hold their digests, so that has to stay as it is.
+    """
+    package = blank_package()
+    styles = package.edit("word/styles.xml")
+    for spacing in styles.iter(w("spacing")):
+        spacing.set(w("before"), spacing.get(w("before"), "0"))
+    defaults = child(styles, "docDefaults/pPrDefault/pPr")
+    assert defaults is not None
+    # Word takes the larger of the spaces between two paragraphs, so this shows below a table and hardly elsewhere.
+    defaults[0].set(w("before"), "160")
+    defaults.insert(0, make("widowControl"))
     return package

@@ -4,6 +4,7 @@ A file stores a built-in style under its English name whatever the language of W
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,8 @@ class BuiltinStyle:
     based_on: str | None = "Normal"
     next: str | None = None
     in_gallery: bool = False
+    on_demand: bool = False
+    """A new document gets it only when it is first used."""
 
     @property
     def id(self) -> str:
@@ -45,7 +48,7 @@ class BuiltinStyle:
 _IDS = {"Normal Table": "TableNormal"} | {f"toc {level}": f"TOC{level}" for level in range(1, 10)}
 _NOT_PORTABLE = {
     "Default Paragraph Font", "Normal Table", "No List", "Body Text", "HTML Preformatted", "HTML Code",
-    "annotation text", "annotation reference", "Placeholder Text",
+    "annotation text", "annotation reference", "Placeholder Text", "table of figures",
 }  # fmt: skip
 _LOWER_CASE_NAME = re.compile(r"(heading|toc|index) \d|caption|header|footer|(foot|end)note (text|reference)")
 _HEADING_COLOUR = '<w:color w:val="1F3A5F"/>'
@@ -81,6 +84,28 @@ _CELL_MARGINS = (
     '<w:tblCellMar><w:top w:w="{0}" w:type="dxa"/><w:left w:w="108" w:type="dxa"/>'
     '<w:bottom w:w="{0}" w:type="dxa"/><w:right w:w="108" w:type="dxa"/></w:tblCellMar>'
 )
+
+
+def _table_style(name: str, sides: Sequence[str], filled_heading: bool = False, banded: bool = False) -> BuiltinStyle:
+    def border(side: str, size: int = 4, colour: str = "BFC7D1") -> str:
+        return f'<w:{side} w:val="single" w:sz="{size}" w:space="0" w:color="{colour}"/>'
+
+    def part(kind: str, font: str, cell: str) -> str:
+        return f'<w:tblStylePr w:type="{kind}"><w:rPr>{font}</w:rPr><w:tcPr>{cell}</w:tcPr></w:tblStylePr>'
+
+    bold, fill = "<w:b/><w:bCs/>", '<w:shd w:val="clear" w:color="auto" w:fill="{}"/>'
+    if filled_heading:
+        heading = part("firstRow", f'{bold}<w:color w:val="FFFFFF"/>', fill.format("1F3A5F"))
+    else:
+        heading = part("firstRow", bold, f"<w:tcBorders>{border('bottom', 12, '1F3A5F')}</w:tcBorders>")
+    properties = (
+        '<w:pPr><w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/></w:pPr>'
+        f'<w:tblPr><w:tblStyleRowBandSize w:val="1"/><w:tblBorders>{"".join(map(border, sides))}</w:tblBorders>'
+        f"{_CELL_MARGINS.format(50)}</w:tblPr>{heading}{part('lastRow', bold, '')}{part('firstCol', bold, '')}"
+    )
+    bands = part("band1Horz", "", fill.format("F1F4F8")) if banded else ""
+    return BuiltinStyle(name, "table", properties + bands, "Normal Table", on_demand=True)
+
 
 _STYLES = [
     BuiltinStyle("Normal", based_on=None, in_gallery=True),
@@ -155,11 +180,20 @@ _STYLES = [
         f"<w:pPr>{_TIGHT}</w:pPr><w:tblPr><w:tblBorders>{_GRID}</w:tblBorders>{_CELL_MARGINS.format(50)}</w:tblPr>",
         "Normal Table",
     ),
+    BuiltinStyle(
+        "table of figures", properties='<w:pPr><w:spacing w:after="80"/></w:pPr>', next="Normal", on_demand=True
+    ),
+    _table_style("Grid Table 1 Light", _SIDES),
+    _table_style("Grid Table 4", _SIDES, filled_heading=True, banded=True),
+    _table_style("List Table 2", ("top", "bottom", "insideH"), banded=True),
+    _table_style("List Table 3", ("top", "left", "bottom", "right", "insideH"), filled_heading=True),
 ]
 
 
 def display_name(name: str) -> str:
     """The name as Word shows it: `heading 1` becomes `Heading 1`."""
+    if name == "table of figures":
+        return "Table of Figures"
     if not _LOWER_CASE_NAME.fullmatch(name):
         return name
     return name.upper() if name.startswith("toc") else name.title()

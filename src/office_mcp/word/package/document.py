@@ -6,14 +6,14 @@ import itertools
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.archive import damaged_file_error
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.numbering import NumberedParagraph, Numbering
-from office_mcp.word.package.stories import Story, stories_of
+from office_mcp.word.package.stories import Story, own_header_footer, stories_of
 from office_mcp.word.package.stretches import Stretch
 from office_mcp.word.package.tables import TableExtent, table_extents
 from office_mcp.word.package.text_map import plain_texts, text_of
@@ -33,6 +33,10 @@ def _spliced(items: list[Item], start: int, end: int, new: list[Item]) -> list[I
     return changed
 
 
+def _section_ends_among(paragraphs: list[Element], first: int) -> list[int]:
+    return [index for index, each in enumerate(paragraphs, first) if child(each, "pPr/sectPr") is not None]
+
+
 class ParsedDocument:
     """The stories, paragraphs and texts of a package, cached. `WordFile` adds the bookkeeping of edits."""
 
@@ -50,6 +54,9 @@ class ParsedDocument:
         self._stale_texts: dict[Element, set[int]] = {}
         self._tables: dict[Element, list[TableExtent]] = {}
         self._texts: dict[Element, str] = {}
+        self._section_ends: list[int] | None = None
+        self.section_setups: dict[Element, Any] = {}
+        """What was read from each `w:sectPr`. An edit that changes one takes it out."""
         self._ids: Iterator[int] | None = None
         self.newest_list: tuple[Element, Element] | None = None
         """The definition and the instance that `add_definition` added last, which have the highest ids."""
@@ -67,7 +74,37 @@ class ParsedDocument:
         return {story.name: story for story in distinct.values()}
 
     def story(self, name: str) -> Story | None:
-        return Story(name, self.main_part, self.body) if name == "body" else self._every_story.get(name)
+        if name == "body":
+            return Story(name, self.main_part, self.body)
+        if name.startswith(("header:", "footer:")) and "_every_story" not in vars(self):
+            return self._header_or_footer(name)
+        return self._every_story.get(name)
+
+    def _header_or_footer(self, name: str) -> Story | None:
+        """Find one without listing every story."""
+        kind, number, pages = name.split(":")
+        if not 0 < int(number) <= len(self.section_ends()) + 1:
+            return None
+        for earlier in range(int(number), 0, -1):
+            if part := own_header_footer(self.package, self.section(earlier), kind, pages):
+                return Story(name, part, self.package.xml(part))
+        return None
+
+    def section_ends(self) -> list[int]:
+        """The indexes of the body's paragraphs that hold a section break."""
+        if self._section_ends is None:
+            self._section_ends = _section_ends_among(self.paragraphs(), 1)
+        return self._section_ends
+
+    def section(self, number: int) -> Element | None:
+        """A section's `w:sectPr`, counting from 1. The last section may lack one."""
+        if number <= len(ends := self.section_ends()):
+            return child(self.paragraph("body", ends[number - 1]), "pPr/sectPr")
+        return next(self.body.iterchildren(w("sectPr"), reversed=True), None)
+
+    def section_of(self, index: int) -> int:
+        """The number of the section that holds a paragraph of the body."""
+        return bisect.bisect_left(self.section_ends(), index) + 1
 
     def paragraphs(self, story: str = "body") -> list[Element]:
         if (found := self.story(story)) is None:
@@ -127,6 +164,10 @@ class ParsedDocument:
         """The body's paragraphs that show a number or a bullet."""
         return list(self.numbering().numbered_paragraphs(self.paragraphs()))
 
+    def forget_stories(self) -> None:
+        """Call this after giving a section another header or footer."""
+        vars(self).pop("_every_story", None)
+
     def clear_caches(self) -> None:
         """Drop all that was read, after changes that may have reached several stories."""
         self._texts.clear()
@@ -137,6 +178,8 @@ class ParsedDocument:
         self._story_texts.clear()
         self._stale_texts.clear()
         self._tables.clear()
+        self._section_ends = None
+        self.section_setups.clear()
         vars(self).pop("_every_story", None)
 
     @contextlib.contextmanager
@@ -167,6 +210,10 @@ class ParsedDocument:
             self._story_texts[root] = _spliced(self._story_texts[root], start, end, list(map(self.text, new)))
         stale = self._stale_texts.get(root, ())
         self._stale_texts[root] = {at if at < start else at + growth for at in stale if not start <= at < end}
+        if root is self.body and (ends := self._section_ends) is not None:
+            first, beyond = bisect.bisect(ends, start), bisect.bisect(ends, end)
+            moved = [index + growth for index in ends[beyond:]]
+            self._section_ends = [*ends[:first], *_section_ends_among(new, start + 1), *moved]
         if (tables := self._tables.get(root)) is not None:
             first, beyond = (bisect.bisect(tables, at, key=lambda table: table.start) for at in (start, end))
             later = [each.moved_by(growth) for each in tables[beyond:]] if growth else tables[beyond:]

@@ -14,6 +14,7 @@ from office_mcp.ooxml.diagrams import diagram_text
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.relationships import Relationship
 from office_mcp.ooxml.xml import DRAWING, RELATIONSHIPS, Element
+from office_mcp.word.package.floating import wrap_of
 from office_mcp.word.package.stories import FALLBACK, Story
 from office_mcp.word.package.text_map import text_of
 from office_mcp.word.package.wordml import ID, MATH, TEXT_BOXES, P, child, local_name, parent_of, val, w
@@ -76,7 +77,7 @@ def own_elements(paragraph: Element, *tags: str) -> Iterator[Element]:
             yield element
 
 
-def _drawing_kind(element: Element) -> str:
+def drawing_kind(element: Element) -> str:
     def has(*tags: str) -> bool:
         return next(element.iter(*tags), None) is not None
 
@@ -164,7 +165,7 @@ class ObjectDescriber:
         return _without_empty({"kind": "link", "text": text, "address": address, "tip": link.get(w("tooltip"))})
 
     def _describe_drawing(self, element: Element) -> Json:
-        kind = _drawing_kind(element)
+        kind = drawing_kind(element)
         frames = list(element.iter("{*}docPr", "{*}cNvPr"))
         shapes = list(element.iter(f"{VML}*"))
         descriptions = [each.get(name) for each in frames for name in ("title", "descr")]
@@ -179,6 +180,7 @@ class ObjectDescriber:
                 "name": frames[0].get("name") if frames else None,
                 "alt_text": "\n".join(_distinct(descriptions)),
                 "text": "\n".join(self._texts(element)),
+                "wrap": wrap_of(element),
                 "program": next(programs, None),
                 "address": self._addresses(element),
                 "tip": "\n".join(
@@ -218,7 +220,7 @@ def count_object_kinds(root: Element) -> Counter[str]:
     """How many pictures, charts, equations and the like an element holds."""
     found, around = root.iter(*DRAWINGS, _EQUATION), next(root.iterancestors(FALLBACK, *DRAWINGS), None)
     own = (each for each in found if next(each.iterancestors(FALLBACK, *DRAWINGS), None) is around)
-    return Counter("equation" if each.tag == _EQUATION else _drawing_kind(each) for each in own)
+    return Counter("equation" if each.tag == _EQUATION else drawing_kind(each) for each in own)
 
 
 NON_TEXT = tuple(map(w, ("drawing", "footnoteReference", "endnoteReference", "fldSimple", "sdt")))

@@ -51,6 +51,15 @@ class Story:
         return theirs[ours.index(self.root)] if len(ours) == len(theirs) else None
 
 
+def own_header_footer(package: Package, section: Element | None, kind: str, pages: str) -> str | None:
+    """The part that a section itself names as its `header` or `footer` for these pages."""
+    for reference in () if section is None else section.iterchildren(w(f"{kind}Reference"), reversed=True):
+        link = package.relationship(package.main_part, reference.get(f"{{{RELATIONSHIPS}}}id", ""))
+        if reference.get(w("type"), "default") == pages and link and link.target in package:
+            return link.target
+    return None
+
+
 def _headers_and_footers(package: Package, body: Story) -> Iterator[Story]:
     """The headers and footers that each section shows. One without its own shows those of the section before."""
     parts = {link.id: link.target for link in package.relationships(body.part) if link.target in package}

@@ -1,5 +1,6 @@
 """A table's grid of cells, and the paragraphs that it spans."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -133,4 +134,22 @@ def tables_around(paragraph: Element) -> list[Element]:
         if each.tag != TABLE:
             break
         found.insert(0, each)
+    return found
+
+
+# An amount with any sign, brackets, currency and short unit, such as `(1,200)`, `-4.5%`, `EUR 3m` or `1 200 €`.
+_AMOUNT = re.compile(
+    r"[(+\-−–<>~≈±]?\s?(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}\s)?\s?[(\-−]?\.?\d[\d.,'’\s]*(?:%|[kmMx×]|bn|pp|bps|[$€£¥]|[A-Z]{3})?\)?%?"
+)
+_NO_FIGURE = ("", "-", "–", "—", "n/a", "n.a.", "nil")
+
+
+def numeric_columns(rows: Sequence[Sequence[str | None]], heading_rows: int) -> list[int]:
+    """The columns, from 0, that hold only amounts below the heading. A first column that labels the rows does not."""
+    found = []
+    for number, column in enumerate(zip(*rows[heading_rows:], strict=True)):
+        filled = [text.strip() for text in column if text and text.strip().lower() not in _NO_FIGURE]
+        is_label = number == 0 and all(text.isdecimal() for text in filled)
+        if filled and not is_label and all(map(_AMOUNT.fullmatch, filled)):
+            found.append(number)
     return found

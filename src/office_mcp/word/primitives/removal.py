@@ -167,7 +167,7 @@ def save_paragraphs(document: Document, story: str, indexes: Sequence[int]) -> l
     return [saved_from_excerpt(index, package) for index, package in zip(indexes, packages, strict=True)]
 
 
-def _save_for_undo(document: Document, story: str, indexes: Sequence[int]) -> list[SavedParagraph]:
+def save_for_undo(document: Document, story: str, indexes: Sequence[int]) -> list[SavedParagraph]:
     """A closed file takes most paragraphs back without a package for each, which is many times quicker."""
     saved: dict[int, SavedParagraph] = {}
     for index in indexes if document.is_closed_file else ():
@@ -186,7 +186,7 @@ def restoring_inverse(document: Document, story: str, indexes: Sequence[int], re
         neighbours = Neighbours(story=story, indexes=[indexes[0], indexes[-1]])
         prefetch(document, neighbours, Excerpts(story=story, indexes=list(indexes)))
         place = document.read(neighbours).side or "after"
-    saved = _save_for_undo(document, story, indexes)
+    saved = save_for_undo(document, story, indexes)
     back = Inverse([RestoreParagraphs(story=story, saved=saved, place=place, total=paragraph_count(document, story))])
     return with_bookmarks(document, back, story, indexes)
 
@@ -194,7 +194,7 @@ def restoring_inverse(document: Document, story: str, indexes: Sequence[int], re
 def tracked_deletion_inverse(document: Document, story: str, indexes: Sequence[int], marked: Sequence[int]) -> Inverse:
     """The inverse of a tracked deletion of a run of paragraphs, which may mark the one before them too."""
     side = document.read(Neighbours(story=story, indexes=[indexes[0], indexes[-1]])).side or "after"
-    saved, total = _save_for_undo(document, story, marked), paragraph_count(document, story)
+    saved, total = save_for_undo(document, story, marked), paragraph_count(document, story)
     back = RestoreDeleted(story=story, saved=saved, count=len(indexes), side=side, total=total)
     return with_bookmarks(document, Inverse([back]), story, marked)
 

@@ -10,6 +10,7 @@ from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, Operation, Primitive, not_kept
 from office_mcp.word.package.digests import digest
 from office_mcp.word.package.formats import MOST_POINTS, Length, format_mismatches, given_fields
+from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.primitives.anchors import ParagraphAnchor, texts_match
 from office_mcp.word.primitives.reading import ParagraphTexts, is_disturbed
 from office_mcp.word.primitives.removal import RemoveParagraphs
@@ -49,6 +50,12 @@ class PageSetup(Arguments):
     def text_width(self) -> float:
         return (self.width or 612) - (self.left_margin or 0) - (self.right_margin or 0)
 
+    @property
+    def column_width(self) -> float:
+        """With Word's usual half inch between columns."""
+        count = self.columns or 1
+        return max((self.text_width - 36 * (count - 1)) / count, 36)
+
 
 class SectionsState(State):
     """The page set-up of each section."""
@@ -70,6 +77,14 @@ class Sections(Probe[SectionsState]):
 
     probe = "sections"
     state = SectionsState
+
+
+def section_at(document: Document, story: str, index: int) -> PageSetup | None:
+    """The set-up of the section that holds a paragraph. None if there are several and it is not in the body."""
+    sections = document.read(Sections()).sections
+    if len(sections) == 1:
+        return sections[0]
+    return sections[document.file(WordFile).section_of(index) - 1] if story == "body" else None
 
 
 class SectionChange(Arguments):

@@ -1,34 +1,30 @@
-"""Inserting and updating cross-references, and inserting a table of contents."""
+"""Inserting and updating cross-references."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from office_mcp.common.units import twips
 from office_mcp.errors import Code, OfficeError
-from office_mcp.model.arguments import Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.word.package.cross_references import CrossReferences, bookmark_starts, is_up_to_date, label_in_context
-from office_mcp.word.package.fragments import Fragment, field_marks, field_runs
+from office_mcp.word.package.fields import UNKNOWN_RESULT
+from office_mcp.word.package.fragments import Fragment, field_runs
 from office_mcp.word.package.numbering import BULLET
-from office_mcp.word.package.runs import new_run
 from office_mcp.word.package.shortening import shorten
 from office_mcp.word.package.stories import BODY, describe_location
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import make, paragraph_properties, set_property
 from office_mcp.word.primitives.anchors import TextMatch, anchor_at
 from office_mcp.word.primitives.bookmarks import Bookmark, SetBookmarks, bookmarks_of, span_in
-from office_mcp.word.primitives.sections import Sections
 from office_mcp.word.primitives.text import Hunk
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.addressing import resolve_paragraph
 from office_mcp.word.recipes.bookmarks import BookmarkName, no_such_bookmark
-from office_mcp.word.recipes.fields import UNKNOWN_RESULT, warn_field_needs_update
-from office_mcp.word.recipes.placement import BlockRecipe, InlineRecipe
+from office_mcp.word.recipes.field_updates import RefreshFields
+from office_mcp.word.recipes.placement import InlineRecipe
 from office_mcp.word.recipes.splicing import plan_splices
 from office_mcp.word.recipes.text import tracking_facts
 
@@ -94,7 +90,7 @@ class InsertCrossReference(InlineRecipe):
             code, shown = f"REF {name} \\h", target.quoted
         else:
             code, shown = f"PAGEREF {name} \\h", UNKNOWN_RESULT
-            warn_field_needs_update(document)
+            document.finish_with(RefreshFields(revision=self.revision(document)))
         content = field_runs(code, shown, self.run_format(document, span), stale=self.shows == "page")
         facts = {"target": target.index, "bookmark": name, "shows": shorten(shown)}
         inserting = self.plan_inline_insertion(document, span, Fragment(), content, "cross_reference_inserted", **facts)
@@ -103,7 +99,7 @@ class InsertCrossReference(InlineRecipe):
 
 
 class UpdateCrossReferences(Recipe, TrackingOptions):
-    """Bring up to date the cross-references that show a paragraph's number or text. Pages need Word."""
+    """Bring up to date the cross-references that show a paragraph's number or text. update_fields also does pages."""
 
     op = "update_cross_references"
     example = {}
@@ -146,40 +142,3 @@ class UpdateCrossReferences(Recipe, TrackingOptions):
         yield from plan_splices(document, edits, revision)
         # Editing a field's result is the very purpose here.
         del document.report.warnings[warnings:]
-
-
-class InsertTableOfContents(BlockRecipe):
-    """Insert a table of contents with a linked entry for each heading. Word fills in the page numbers."""
-
-    op = "insert_table_of_contents"
-    example = {"after": 1, "title": "Contents"}
-
-    levels: int = Field(default=3, ge=1, le=9)
-    """The deepest level of heading to list."""
-    title: Text | None = None
-    """A heading above it, which it does not list."""
-
-    def insert(self, document: Document) -> Iterator[Operation]:
-        file, fragment = document.file(WordFile), Fragment()
-        numbering, paragraphs = file.numbering(), file.paragraphs()
-        levels = {index: numbering.outline_level(each) or 10 for index, each in enumerate(paragraphs, 1)}
-        headings = [n for n, level in levels.items() if level <= self.levels and file.text(paragraphs[n - 1]).strip()]
-        if not headings:
-            fix = "Give the headings a style such as Heading 1 with format_paragraphs."
-            raise OfficeError(Code.INVALID_OPERATION, "The document has no headings to list.", fix=fix)
-        (names, new), labels = hidden_bookmarks(file, headings, "_Toc"), numbering.labels(paragraphs)
-        right = twips(document.read(Sections()).column_width)
-        for index, name in zip(headings, names, strict=True):
-            text = " ".join(f"{labels.get(paragraphs[index - 1], '')} {file.text(paragraphs[index - 1])}".split())
-            link = make("hyperlink", new_run(f"{text}\t"), *field_runs(f"PAGEREF {name} \\h", ""), anchor=name)
-            fragment.blocks.append(entry := fragment.paragraph(link, style=f"toc {levels[index]}"))
-            set_property(paragraph_properties(entry), make("tabs", make("tab", val="right", leader="dot", pos=right)))
-        opening, closing = field_marks(f'TOC \\o "1-{self.levels}" \\h \\z \\u', stale=True)
-        fragment.blocks[0][1:1] = opening
-        fragment.blocks.append(make("p", closing))
-        fragment.blocks[:0] = [fragment.paragraph(new_run(self.title), style="TOC Heading")] if self.title else []
-        placed = self.plan_insertion(document, fragment)
-        self.report(document, "table_of_contents_inserted", placed, entries=len(headings))
-        warn_field_needs_update(document)
-        yield from [SetBookmarks(add=new)] if new else []
-        yield placed

@@ -62,7 +62,7 @@ class InsertMarkdown(BlockRecipe):
                 raise OfficeError(Code.INVALID_ARGUMENT, "Pictures are not fetched.", quote=address, fix=fix)
             embedded = address.startswith("data:")
             picture = decode_picture(address) if embedded else load_picture(document.settings, path=address)
-            return picture, size_to_fit(document, picture)
+            return picture, size_to_fit(picture, lambda: self.room(document))
 
         fragment, seed = Fragment(), f"{document.now} {self.anchor(document)[0].index}"
         fragment.blocks = MarkdownConverter(fragment, styles, picture_at, seed).blocks(self.markdown)

@@ -21,6 +21,7 @@ from office_mcp.word.package.wordml import P, child, make, w
 from office_mcp.word.primitives.anchors import TextSpan, paragraphs_at, paragraphs_of
 from office_mcp.word.primitives.insertions import InsertInline
 from office_mcp.word.primitives.reading import ParagraphTexts
+from office_mcp.word.primitives.sections import Sections, section_at
 from office_mcp.word.primitives.tables import InsertBlocks, Tables
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.addressing import BlockPosition, TextTarget
@@ -68,6 +69,14 @@ class BlockRecipe(Recipe, BlockPosition, TrackingOptions):
                 blocks.append(make("p"))
         package, revision = fragment.package(), self.revision(document)
         return InsertBlocks(story=story, index=index, place=place, package=package, revision=revision)
+
+    def room(self, document: Document) -> tuple[float, float]:
+        """The width of a column and the height of the text in the section where the content goes, in points."""
+        state = document.read(Sections())
+        own = section_at(document, self.story, self.anchor(document)[0].index)
+        pages = [own] if own else state.sections
+        height = min((each.height or 0) - (each.top_margin or 0) - (each.bottom_margin or 0) for each in pages)
+        return min(each.column_width for each in pages), height
 
     def report(self, document: Document, kind: str, placed: InsertBlocks, **facts: object) -> None:
         where = describe_location(placed.story, placed.start)

@@ -10,21 +10,22 @@ from office_mcp.model.arguments import Arguments, Json, Text, as_text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.word.package.control_locks import require_deletable
-from office_mcp.word.package.formats import Name
+from office_mcp.word.package.formats import Name, write_paragraph_format
 from office_mcp.word.package.fragments import Fragment
 from office_mcp.word.package.runs import runs_for
 from office_mcp.word.package.shortening import shorten
 from office_mcp.word.package.stories import BODY, Story, StoryName
-from office_mcp.word.package.tables import TABLE, GridCell, TableExtent, TableGrid
+from office_mcp.word.package.tables import TABLE, GridCell, TableExtent, TableGrid, numeric_columns
 from office_mcp.word.package.text_map import text_of
-from office_mcp.word.package.wordml import P
+from office_mcp.word.package.wordml import P, paragraph_properties
 from office_mcp.word.primitives.anchors import TextMatch, anchor_at, out_of_range_error
 from office_mcp.word.primitives.paragraphs import AddParagraphs
 from office_mcp.word.primitives.removal import RemoveParagraphs
 from office_mcp.word.primitives.styles import choose_style
 from office_mcp.word.primitives.tables import AlterTable, TableAt, Tables
 from office_mcp.word.primitives.tracking import TrackingOptions
-from office_mcp.word.recipes.placement import BlockRecipe, SizeInPoints
+from office_mcp.word.recipes.captions import CaptionedRecipe
+from office_mcp.word.recipes.placement import SizeInPoints
 from office_mcp.word.recipes.splicing import plan_rewrites
 from office_mcp.word.recipes.text import split_lines, tracking_facts
 
@@ -49,11 +50,12 @@ def pad_values(values: Sequence[Sequence[Any]], rows: int, columns: int) -> list
     return [row + [""] * (columns - len(row)) for row in texts]
 
 
-class InsertTable(BlockRecipe):
+class InsertTable(CaptionedRecipe):
     """Insert a table across the width of the text."""
 
     op = "insert_table"
     example = {"values": [["Service", "Fee"], ["Support", "1,200"]], "after": "The fees are"}
+    usual_label = "Table"
 
     values: Annotated[list[list[CellText]], Field(min_length=1, max_length=_MOST_ROWS)]
     """Rows of plain text. Short rows are filled with empty cells."""
@@ -63,6 +65,8 @@ class InsertTable(BlockRecipe):
     """A table style, instead of a plain grid."""
     widths: list[SizeInPoints] | None = None
     """One for each column. By default they follow the text."""
+    align_numbers: bool = True
+    """Whether columns of numbers are aligned right."""
 
     def insert(self, document: Document) -> Iterator[Operation]:
         columns, fragment = max(map(len, self.values)), Fragment()
@@ -72,7 +76,13 @@ class InsertTable(BlockRecipe):
         texts = pad_values(self.values, len(self.values), columns)
         rows = [[fragment.paragraph(*runs_for(text)) for text in row] for row in texts]
         held = style if style is None or style.defined else choose_style(document, "Table Grid", "table")
-        fragment.blocks = [fragment.table(rows, self.header, held, self.widths)]
+        for column in numeric_columns(texts, int(self.header)) if self.align_numbers else ():
+            for row in rows:
+                write_paragraph_format(paragraph_properties(row[column]), {"align": "right"})
+        fragment.blocks = [
+            *self.captions(document, fragment, above=True),
+            fragment.table(rows, self.header, held, self.widths),
+        ]
         placed = self.plan_insertion(document, fragment)
         start, earlier = placed.start + (fragment.blocks[0].tag == P), document.read(Tables(story=self.story)).tables
         number = sum(each.start < placed.start or each.holds(placed.index) for each in earlier) + 1

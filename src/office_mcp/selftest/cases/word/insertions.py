@@ -64,7 +64,7 @@ CASES = [
     ),
     Case(
         "insert a table of contents",
-        [{"op": "insert_table_of_contents", "after": 1}],
+        [{"op": "insert_table_of_contents", "after": 1, "pages": False}],
         lambda d: d["paragraphs"][1:3] == ["One\t", "Two\t"] and d["links"] == d["bookmarks"] != [],
         setup=HEADINGS,
         covers=["insert_blocks", "set_bookmarks"],
