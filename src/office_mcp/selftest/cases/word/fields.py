@@ -1,6 +1,9 @@
 """Captions, and updating fields."""
 
+from pathlib import Path
+
 from office_mcp.selftest.case import Case
+from office_mcp.selftest.cases.word.markup import p, write
 
 REPORT = "Intro\n\n# One\n\nSee here.\n\nEnd"
 LATE_TABLE = {
@@ -10,6 +13,14 @@ LATE_TABLE = {
     "bookmark": "Late",
     "after": "See here",
 }
+
+
+def _with_outdated_contents(path: Path) -> None:
+    begin, separate, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end"))
+    code = '<w:r><w:instrText>TOC \\o "1-3" \\h</w:instrText></w:r>'
+    headings = [p(text, properties='<w:pStyle w:val="Heading1"/>') for text in ("One", "End")]
+    write(path, p("Intro"), p(begin, code, separate, "Gone\t4"), p(end), *headings, p("Text"))
+
 
 CASES = [
     Case(
@@ -31,11 +42,7 @@ CASES = [
         "update a table of contents",
         [{"op": "update_fields", "pages": False}],
         lambda d: d["paragraphs"][1:4] == ["One\t", "End\t", ""] and d["links"] == d["bookmarks"],
-        setup=[
-            {"op": "insert_markdown", "markdown": REPORT},
-            {"op": "insert_table_of_contents", "after": 1, "pages": False},
-            {"op": "format_paragraphs", "find": "End", "style": "Heading 1"},
-        ],
+        build=_with_outdated_contents,
         covers=["set_bookmarks", "insert_blocks", "remove_paragraphs"],
         batches=2,
     ),
