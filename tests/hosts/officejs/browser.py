@@ -1,12 +1,17 @@
 """Chromium, running the production pane on Microsoft's own Office.js."""
 
+import asyncio
+import contextlib
 import json
 import os
+import secrets
 import shutil
 import subprocess
 from pathlib import Path
 
 from playwright.async_api import async_playwright
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
 
 from tests.hosts.officejs.application import NAMESPACES
 from tests.hosts.officejs.batches import typings
@@ -25,6 +30,23 @@ OFFLINE = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+_ASK_STAND_IN = """(address) => {
+  const waiting = [];
+  let opened;
+  const open = () => new Promise((resolve) => {
+    const socket = new WebSocket(address);
+    socket.onopen = () => resolve(socket);
+    socket.onmessage = ({ data }) => {
+      const [number, reply] = JSON.parse(data);
+      waiting[number](reply);
+      delete waiting[number];
+    };
+  });
+  window.askStandIn = async (call) => {
+    const socket = await (opened ??= open());
+    return new Promise((resolve) => socket.send(`[${waiting.push(resolve) - 1},${call.slice(1)}`));
+  };
+}"""
 
 
 def host_script(pane):
@@ -68,8 +90,27 @@ class Browser:
             executable_path=CHROMIUM, args=OFFLINE, env=os.environ | {"HOME": str(home)}
         )
 
+        self._panes, self._answering = {}, set()
+        # A function exposed through Playwright would cost each batch more than the stand-in does.
+        self._stand_ins = await serve(self._serve, "127.0.0.1", 0, max_size=None, compression=None, ping_interval=None)
+
+    async def _serve(self, socket):
+        pane = self._panes[socket.request.path]
+
+        async def answer(number, *call):
+            reply = await pane.application.answer(*call)
+            with contextlib.suppress(ConnectionClosed):
+                await socket.send(json.dumps([number, json.dumps(reply)]))
+
+        with contextlib.suppress(ConnectionClosed):
+            async for message in socket:
+                # A test may hold one call back while others are answered.
+                self._answering.add(task := asyncio.create_task(answer(*json.loads(message))))
+                task.add_done_callback(self._answering.discard)
+
     async def stop(self):
         await self._chromium.close()
+        self._stand_ins.close()
         await self._playwright.stop()
 
     async def open_pane(self, address, pane):
@@ -85,11 +126,11 @@ class Browser:
             else:
                 await route.abort()
 
-        async def ask(text):
-            return json.dumps(await pane.application.answer(*json.loads(text)))
-
+        self._panes[path := f"/{secrets.token_hex(8)}"] = pane
+        page.on("close", lambda _: self._panes.pop(path))
+        stand_in = f"ws://127.0.0.1:{self._stand_ins.sockets[0].getsockname()[1]}{path}"
         await page.route(f"{CDN}**", from_cdn)
-        await page.expose_function("askStandIn", ask)
+        await page.add_init_script(f"({_ASK_STAND_IN})({json.dumps(stand_in)})")
         await page.add_init_script(host_script(pane))
         await page.goto(host_address(address, pane))
         return page
