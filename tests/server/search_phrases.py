@@ -59,7 +59,7 @@ slide numbers | powerpoint | set_footer
 reuse a slide from another presentation | powerpoint | copy_slide
 change the chart data | powerpoint | update_chart
 screenshot of a slide | powerpoint | office_render
-slide background | powerpoint | none
+slide background | powerpoint | set_background
 animate the bullets | powerpoint | none
 embed a video | powerpoint | none
 add a dependency | project | link_tasks
@@ -126,7 +126,7 @@ skip a slide in the show | powerpoint | hide_slide
 edit the slide title | powerpoint | set_text
 keep figures in sync with Excel | powerpoint | link_figure refresh_links links
 add transitions | powerpoint | none
-change theme colours | powerpoint | none
+change theme colours | powerpoint | set_theme
 crop an image | powerpoint | none
 set a predecessor | project | link_tasks
 vacation for one person | project | add_calendar_exception

@@ -195,6 +195,7 @@ WORKLOADS = Workloads(
         "restore_cells": Each(lambda i: {"backup": "$edit", "range": _area(i, "G", "G")}, "set_values"),
         "set_calculation": Each(lambda i: {"max_iterations": 100 + i}),
         "recalculate": Once(lambda n: {}),
+        "set_theme": Once(lambda n: {"colors": {"accent1": "#0B5C4D"}, "fonts": {"body": "Arial"}}),
         "clean_document": Once(lambda n: {}, "set_note"),
         "save": Once(lambda n: {}),
     },

@@ -78,6 +78,16 @@ WORKLOADS = Workloads(
         "link_chart": Each(lambda i: _linked(i, "A1:B3"), "add_chart"),
         "refresh_links": Once(lambda n: {}, "link_figure"),
         "unlink": Each(lambda i: {"links": [f"Link{i}"]}, "link_figure"),
+        "set_theme": Each(lambda i: {"colors": {"accent1": f"#{i:06}"}}),
+        "set_background": Each(lambda i: _on(i, color="#F4F1EA")),
+        "add_logo": Once(lambda n: {"path": PICTURE}),
+        "add_to_master": Once(
+            lambda n: {"text": "Draft", "left": 9, "top": 9, "width": 90, "height": 30, "name": "Note"}
+        ),
+        "format_master": Each(lambda i: {"shape": "title", "font_color": f"#{i:06}"}),
+        "delete_from_master": Once(lambda n: {"shape": "Note"}, "add_to_master"),
+        "set_slide_size": Once(lambda n: {"size": "16:9"}),
+        "reset_slide": Each(_on, "change_layout"),
         "clean_document": Once(lambda n: {}, "set_notes"),
         "save": Once(lambda n: {}),
     },

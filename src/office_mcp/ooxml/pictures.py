@@ -26,14 +26,14 @@ class Picture:
 
     content: bytes
     extension: str
-    """png, jpeg or gif."""
+    """png, jpeg or gif, or svg for the drawing beside a PNG."""
     width: float
     """The natural size, in points."""
     height: float
 
     @property
     def content_type(self) -> str:
-        return f"image/{self.extension}"
+        return "image/svg+xml" if self.extension == "svg" else f"image/{self.extension}"
 
     @property
     def base64(self) -> str:

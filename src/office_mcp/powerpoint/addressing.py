@@ -160,6 +160,15 @@ def find_layout(document: Document, name: str | None, master: str | None) -> Lay
     return candidates[ranks.index(max(ranks))]
 
 
+def find_masters(document: Document, name: str | None) -> list[int]:
+    """Returns the positions of the masters with this name, or of all. Raises ITEM_NOT_FOUND if there is none."""
+    names = [each.name for each in document.read(Masters()).masters]
+    if found := [at for at, each in enumerate(names) if name is None or _same(each, name)]:
+        return found
+    quote = {"asked": name, "masters": names}
+    raise OfficeError(Code.ITEM_NOT_FOUND, "There is no such master.", quote=quote, fix="Use one of those names.")
+
+
 def _same(one: str, other: str) -> bool:
     return one.casefold().split() == other.casefold().split()
 

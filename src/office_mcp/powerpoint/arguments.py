@@ -87,3 +87,28 @@ TEXT_STYLES = frozenset(
     {"font", "font_size", "font_color", "bold", "italic", "underline", "align", "anchor", "bullets"}
 )
 PAINT_STYLES = frozenset({"fill_color", "line_color", "line_width"})
+
+
+class Gradient(Arguments):
+    """A fill that passes evenly from one colour to the next."""
+
+    colors: list[Colour] = Field(min_length=2, max_length=10)
+    """In order, given like any colour."""
+    angle: int = Field(default=90, ge=0, lt=360)
+    """0 runs from left to right, and 90 from top to bottom."""
+
+
+class Backdrop(Arguments):
+    """A background. With nothing set, it is that of the layout or the master."""
+
+    color: Colour | None = None
+    gradient: Gradient | None = None
+    picture: str | None = None
+    """In base64."""
+
+
+class TemplatePlace(Arguments):
+    """A master, or one of its layouts. Both count from 0."""
+
+    master: int
+    layout: int | None = None

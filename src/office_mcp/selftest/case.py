@@ -13,7 +13,8 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.operation import Primitive
 
 EXTENSIONS = {"word": ".docx", "excel": ".xlsx", "powerpoint": ".pptx"}
-_SHORT_CUTS_FOR_FILES = {"close_up_rows"}
+# An open document gets the same result by other primitives.
+_SHORT_CUTS_FOR_FILES = {"close_up_rows", "write_slide_markup"}
 
 Shows = Callable[[Json], object]
 Undo = Literal["exact", "lossy", "none"]

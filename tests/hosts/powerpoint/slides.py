@@ -61,7 +61,6 @@ class SlideLayout:
         self._layout = layout
         self.id = f"{id(layout.part)}#1"
         self.name = layout.name
-        self.shapes = ShapeCollection(layout.shapes)
 
 
 class SlideLayoutCollection(Collection):

@@ -73,6 +73,12 @@ class Styles:
             self._package.relate(self._package.main_part, self._part, "styles")
         return self._package.edit(self._part)
 
+    def edit_entries(self, table: Table) -> list[Element]:
+        """A table's entries, for changing in place. That changes every cell that uses them."""
+        self.edit()
+        self._indexes.pop(table, None)
+        return self.entries(table)
+
     def entries(self, table: Table) -> list[Element]:
         if table not in self._entries:
             self._entries[table] = self.tree.findall(f"{X}{table}/*")

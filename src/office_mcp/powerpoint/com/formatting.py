@@ -32,7 +32,7 @@ _PP_BULLET_ARABIC_PERIOD = 3
 _SAME_PLACE = 0.01
 
 
-def _paint(colour_format: ComObject, colour: str) -> None:
+def paint_colour(colour_format: ComObject, colour: str) -> None:
     if colour in _THEME_COLOURS:
         colour_format.put("ObjectThemeColor", _THEME_COLOURS[colour])
     else:
@@ -56,7 +56,7 @@ def _style_words(words: ComObject, style: ShapeStyle) -> None:
             if value is not None:
                 font.put(member, value)
         if style.font_color:
-            _paint(font.child("Color"), style.font_color)
+            paint_colour(font.child("Color"), style.font_color)
     if style.align:
         words.child("ParagraphFormat").put("Alignment", _ALIGNMENTS[style.align])
     if style.bullets:
@@ -111,7 +111,7 @@ def apply_style(shape: ComObject, style: ShapeStyle, spans: list[tuple[int, int]
             if colour != "none":
                 if member == "Fill":
                     paint.get("Solid")
-                _paint(paint.child("ForeColor"), colour)
+                paint_colour(paint.child("ForeColor"), colour)
     if style.styles().keys() & TEXT_STYLES:
         if shape.get("HasTable"):
             for cell in cells_of(shape.child("Table")):

@@ -37,7 +37,10 @@ def picture_file(picture: Picture) -> Iterator[str]:
 
 @on_com(InsertShape)
 def _insert_shape(deck: ComObject, insertion: InsertShape) -> None:
-    shapes = deck.item("Slides", insertion.slide).child("Shapes")
+    add_shape(deck.item("Slides", insertion.slide).child("Shapes"), insertion)
+
+
+def add_shape(shapes: ComObject, insertion: InsertShape) -> None:
     if insertion.preset:
         shape = shapes.child("AddShape", AUTO_SHAPES[insertion.preset], *insertion.box)
     else:

@@ -47,9 +47,7 @@ def geometry_markup(insertion: ShapeInsertion, preset: str = "rect") -> str:
     return f"<a:xfrm>{box_markup(insertion.box)}</a:xfrm><a:prstGeom prst={quoteattr(preset)}><a:avLst/></a:prstGeom>"
 
 
-@on_file(InsertShape)
-def _insert_shape(deck: Deck, insertion: InsertShape) -> None:
-    slide = deck.edit(insertion.slide)
+def shape_markup(slide: SlidePart, insertion: InsertShape) -> Element:
     if insertion.preset:
         markup = (
             f"{identity_markup(slide, insertion.office_preset or 'Shape')}<p:cNvSpPr/><p:nvPr/></p:nvSpPr>"
@@ -64,6 +62,13 @@ def _insert_shape(deck: Deck, insertion: InsertShape) -> None:
         )
     shape = fragment(f"<p:sp><p:nvSpPr>{markup}</p:txBody></p:sp>")
     write_text(shape[-1], insertion.text)
+    return shape
+
+
+@on_file(InsertShape)
+def _insert_shape(deck: Deck, insertion: InsertShape) -> None:
+    slide = deck.edit(insertion.slide)
+    shape = shape_markup(slide, insertion)
     if insertion.picture:
         link = deck.package.relate(
             slide.part, decode_picture(insertion.picture).store(deck.package, "ppt/media"), "image"

@@ -38,6 +38,8 @@ class Deck:
         self._highest_id: int | None = None
         self._earlier_order: list[str] | None = None
         """The slides' parts, once their order has changed."""
+        self._faults_before: dict[str, set[object]] | None = None
+        """The keys of each slide's layout faults, once a master, a layout or a theme has changed."""
 
     @cached_property
     def entries(self) -> list[tuple[Element, str]]:
@@ -73,6 +75,18 @@ class Deck:
             self._contents_before[slide.part] = list(list_contents(slide))
         self.package.edit(slide.part)
         return slide
+
+    def edit_design(self) -> None:
+        """Call this before changing a master, a layout or a theme, so that `settle` checks every slide."""
+        if self._faults_before is None:
+            self._faults_before = {part: self._earlier_faults(part) for _, part in self.entries}
+        drop_thumbnail(self.package)
+
+    def _earlier_faults(self, part: str) -> set[object]:
+        if self._faults_before is not None:
+            return self._faults_before.get(part, set())
+        before = self._before.get(part, SlidePart(self.package, part))
+        return {fault.key for fault in faults_of(before)} if before else set()
 
     @property
     def masters(self) -> list[SlidePart]:
@@ -213,9 +227,9 @@ class Deck:
         for number, (_, part) in enumerate(self.entries, 1):
             if self._earlier_order is not None and self._earlier_order[number - 1 : number] != [part]:
                 self.write_number(number)
-            if part in self._before and (faults := faults_of(self.slide(number))):
-                before = self._before[part]
-                known = {fault.key for fault in faults_of(before)} if before else set()
+            is_affected = part in self._before or self._faults_before is not None
+            if is_affected and (faults := faults_of(self.slide(number))):
+                known = self._earlier_faults(part)
                 for fault in faults:
                     if fault.key not in known:
                         report.warn(fault.kind, fault.message, slide=number, **fault.facts)
@@ -224,3 +238,4 @@ class Deck:
             drop_thumbnail(self.package)
         collect_orphans(self.package, pictured=first)
         self._before, self._contents_before, self._earlier_order, self.pending_report = {}, {}, None, Report()
+        self._faults_before = None

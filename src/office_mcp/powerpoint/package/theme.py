@@ -55,6 +55,10 @@ class Theme:
     def slot_colour(self, slot: str) -> str | None:
         return self.colour(self._find(f"{A}clrScheme/{A}{self.colour_map.get(slot) or _USUAL_MAP.get(slot, slot)}"))
 
+    def named_colour(self, colour: str) -> str | None:
+        """The value of a colour as callers give it."""
+        return self.slot_colour(SLOTS[colour]) if colour in SLOTS else colour
+
     def colour(self, holder: Element | None, stand_in: str | None = None) -> str | None:
         """The colour inside an element, as #RRGGBB. None if it lets the background through, or is of a rare kind."""
         if holder is None or not len(holder):

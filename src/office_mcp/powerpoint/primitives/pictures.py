@@ -1,5 +1,7 @@
 """The primitive that adds a picture."""
 
+from pydantic import Field
+
 from office_mcp.powerpoint.primitives.shapes import ShapeInsertion
 
 
@@ -13,3 +15,5 @@ class InsertPicture(ShapeInsertion):
     """In base64."""
     crop: bool = False
     """Trim the picture to the box's proportions."""
+    svg: str | None = Field(default=None, exclude_if=lambda svg: svg is None)
+    """The drawing of which `content` is a rendering."""

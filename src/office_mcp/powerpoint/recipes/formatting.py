@@ -25,6 +25,28 @@ from office_mcp.powerpoint.probes import ShapeState
 from office_mcp.powerpoint.recipes.routes import route_edits
 
 
+def require_fitting_style(style: ShapeStyle, shape: ShapeState) -> None:
+    lacks = set() if shape.text is not None or shape.kind == "table" else set(TEXT_STYLES)
+    if shape.kind in ("table", "chart", "smart_art", "other"):
+        lacks |= {*PAINT_STYLES, "rotation"}
+    elif shape.kind == "group":
+        lacks |= PAINT_STYLES
+    elif shape.kind in ("connector", "picture", "media"):
+        lacks.add("fill_color")
+    if refused := sorted(lacks & style.styles().keys()):
+        fix = "Leave those out, or name one of a group's members."
+        raise OfficeError(Code.INVALID_ARGUMENT, f"A {shape.kind} has no {', '.join(refused)}.", fix=fix)
+
+
+def resized_box(shape: ShapeState, sides: dict[str, float]) -> Box:
+    """A picture that is given only a width or a height keeps its proportions."""
+    box = shape.box._replace(**sides)
+    if shape.kind == "picture" and len(sides.keys() & {"width", "height"}) == 1 and min(shape.box[2:]):
+        scale = box.width / shape.box.width if "width" in sides else box.height / shape.box.height
+        box = box._replace(width=shape.box.width * scale, height=shape.box.height * scale)
+    return box
+
+
 class FormatShape(Recipe, ShapeStyle):
     """Move, resize, rename or format a shape and its text. What is left out stays as it is. A picture that is given
     only a width or a height keeps its proportions."""
@@ -52,11 +74,8 @@ class FormatShape(Recipe, ShapeStyle):
         sides = {name: value for name in Box._fields if (value := getattr(self, name)) is not None}
         if not (sides or self.styles()):
             raise OfficeError(Code.INVALID_ARGUMENT, "Nothing to change was given.")
-        self._require_fitting(shape)
-        box = shape.box._replace(**sides)
-        if shape.kind == "picture" and len(sides.keys() & {"width", "height"}) == 1 and min(shape.box[2:]):
-            scale = box.width / shape.box.width if "width" in sides else box.height / shape.box.height
-            box = box._replace(width=shape.box.width * scale, height=shape.box.height * scale)
+        require_fitting_style(self, shape)
+        box = resized_box(shape, sides)
         spans = None
         if self.words and shape.text is None:
             fix = "Leave out `words` to format all of it."
@@ -70,15 +89,3 @@ class FormatShape(Recipe, ShapeStyle):
         document.report.change("shape_formatted", slide=self.slide, shape=shape.id, **sides, **self.styles())
         change = ShapeChange(path=path, box=box if sides else None, spans=spans, **self.styles())
         yield from route_edits(document, StyleShapes(slide=self.slide, shapes=[change]))
-
-    def _require_fitting(self, shape: ShapeState) -> None:
-        lacks = set() if shape.text is not None or shape.kind == "table" else set(TEXT_STYLES)
-        if shape.kind in ("table", "chart", "smart_art", "other"):
-            lacks |= {*PAINT_STYLES, "rotation"}
-        elif shape.kind == "group":
-            lacks |= PAINT_STYLES
-        elif shape.kind in ("connector", "picture", "media"):
-            lacks.add("fill_color")
-        if refused := sorted(lacks & self.styles().keys()):
-            fix = "Leave those out, or name one of a group's members."
-            raise OfficeError(Code.INVALID_ARGUMENT, f"A {shape.kind} has no {', '.join(refused)}.", fix=fix)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
@@ -16,7 +16,7 @@ from office_mcp.powerpoint.arguments import (
     SlideText,
 )
 from office_mcp.powerpoint.geometry import Box
-from office_mcp.powerpoint.primitives.presets import PRESETS
+from office_mcp.powerpoint.primitives.presets import PRESETS, PresetName
 from office_mcp.powerpoint.primitives.shapes import InsertShape, RemoveShape
 from office_mcp.powerpoint.recipes.routes import route_edits
 
@@ -65,17 +65,9 @@ class AddShape(NewShape):
     op = "add_shape"
     example = {"slide": 2, "type": "chevron", "text": "Pilot", "left": 48, "top": 200, "width": 200, "height": 80}
 
-    type: str = Field(default="rectangle", description=f"One of {', '.join(PRESETS)}.")
+    type: PresetName = Field(default="rectangle", description=f"One of {', '.join(PRESETS)}.")
     text: SlideText = ""
     """A line is a paragraph."""
-
-    @field_validator("type")
-    @classmethod
-    def _normalise_type(cls, name: str) -> str:
-        plain = {known.replace("_", ""): known for known in PRESETS} | {"oval": "ellipse"}
-        if known := plain.get(name.lower().replace("_", "").replace(" ", "")):
-            return known
-        raise ValueError(f"choose from {', '.join(PRESETS)}")
 
     def lower(self, document: Document) -> Iterator[Operation]:
         return self.insert(document, "shape_added", self.text, self.type)

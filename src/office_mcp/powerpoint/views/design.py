@@ -3,10 +3,13 @@
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View
+from office_mcp.powerpoint.addressing import find_layout, find_masters
 from office_mcp.powerpoint.package.contents import printed_text
 from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.fills import read_background
+from office_mcp.powerpoint.package.masters import shows_master_shapes
 from office_mcp.powerpoint.package.shape_states import shape_format
-from office_mcp.powerpoint.package.slide_parts import Shape
+from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.package.theme import SLOTS
 from office_mcp.powerpoint.probes import FOOTER_ROLES
 from office_mcp.powerpoint.views.file_details import without_empty
@@ -67,3 +70,43 @@ class ThemeView(View, Paging):
             for master in document.file(Deck).masters
         ]
         return self.paged("masters", masters)
+
+
+def _describe_template(owner: SlidePart) -> Json:
+    shapes = [
+        {"id": shape.id, "name": shape.name, "type": shape.role or shape.kind, **shape.box.rounded()._asdict()}
+        | without_empty({"text": not shape.role and shape.text, "alt_text": shape.alt_text})
+        | shape_format(shape).model_dump(include={"font", "font_size", "font_color", "fill_color"}, exclude_none=True)
+        for shape in owner.shapes
+    ]
+    facts = {"background": read_background(owner), "hides_master_shapes": not shows_master_shapes(owner)}
+    return without_empty(facts) | {"shapes": shapes}
+
+
+class MastersView(View, Paging):
+    """Each master and then its layouts, with their own `background` and all their shapes, logos included, as
+    format_master and delete_from_master name them."""
+
+    view = "masters"
+
+    layout: str | None = None
+    """Only this layout."""
+    master: str | None = None
+    """Only this master."""
+
+    def render(self, document: Document) -> Json:
+        deck = document.file(Deck)
+        masters = [deck.masters[at] for at in find_masters(document, self.master)]
+        owners = [each for master in masters for each in (master, *deck.layouts(master))]
+        if self.layout:
+            owners = [deck.layout(**find_layout(document, self.layout, self.master).probe.model_dump())]
+        listed = (
+            {
+                "master": each.lineage[-1].name,
+                **({"layout": each.name} if each.parent else {}),
+                **_describe_template(each),
+            }
+            for each in owners[self.offset :]
+        )
+        shown, page = self.page(listed, len(owners))
+        return {"masters": shown, "page": page}

@@ -14,17 +14,18 @@ from tests.hosts.com.powerpoint.shapes import ShapeRange, Shapes
 from tests.hosts.com.powerpoint.text import TextRange
 from tests.hosts.officejs.batches import NotModelled
 from tests.hosts.powerpoint import slides as office_js
+from tests.hosts.powerpoint.masters import template_shapes
 
 
 class CustomLayout:
     def __init__(self, deck, layout):
-        self.content = office_js.SlideLayout(layout)
-        self.Name, self.Shapes = layout.name, Shapes(deck, layout.shapes)
+        self.inner, self.content = layout, office_js.SlideLayout(layout)
+        self.Name, self.Shapes = layout.name, Shapes(deck, template_shapes(layout))
 
 
 class Master:
     def __init__(self, deck, master):
-        self.Shapes = Shapes(deck, master.shapes)
+        self.inner, self.Shapes = master, Shapes(deck, template_shapes(master))
         self.CustomLayouts = Collection("CustomLayouts", [CustomLayout(deck, each) for each in master.slide_layouts])
 
 

@@ -1,0 +1,12 @@
+"""A document's theme through COM."""
+
+from office_mcp.com.dispatch import ComObject
+from office_mcp.com.handlers import on_com
+from office_mcp.com.themes import put_theme
+from office_mcp.model.live import NativeUndo
+from office_mcp.word.primitives.theme import WriteTheme
+
+
+@on_com(WriteTheme)
+def _write_theme(document: ComObject, edit: WriteTheme) -> NativeUndo:
+    return put_theme(document.child("DocumentTheme"), edit)
