@@ -115,6 +115,7 @@ WORKLOADS = Workloads(
         "insert_table_of_contents": Once(lambda n: {"after": 1, "pages": False}),
         "insert_caption": Each(lambda i: _after(i, text="Deliveries")),
         "update_fields": Once(lambda n: {"pages": False}, "insert_caption"),
+        "set_theme": Once(lambda n: {"colors": {"accent1": "#0B5C4D"}, "fonts": {"body": "Arial"}}),
         "clean_document": Once(lambda n: {}, "add_comment"),
         "save": Once(lambda n: {}),
     },
