@@ -144,6 +144,8 @@ class Settings(BaseSettings):
     """How long an open document may take over one command."""
     libreoffice: Folder | None = None
     """The `soffice` program that draws closed files. By default it is looked for on PATH and where it installs."""
+    memory_dir: Folder | None = None
+    """A folder on a RAM disk, where LibreOffice works on an encrypted document. On Linux, `/dev/shm` by default."""
     render_timeout_seconds: float = Field(default=120, gt=0)
     """How long LibreOffice may take over one document."""
     sandbox: Literal["auto", "bubblewrap", "docker", "podman"] = "auto"

@@ -1,6 +1,7 @@
 """`read`, `edit`, `undo`, `history` and `help`: the core tools, for people and for agents that have only a shell."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -29,6 +30,9 @@ def _resolve_document(document: str | None) -> str | None:
 def _call(settings: Settings, tool: str, as_json: bool, /, **arguments: object) -> None:
     from office_mcp.cli.tool_calls import call_tool
 
+    # A password among the arguments would show in the shell's history and the list of processes.
+    if tool != "office_help" and (password := os.environ.get("OFFICE_MCP_PASSWORD")):
+        arguments["password"] = password
     call_tool(settings, tool, {name: value for name, value in arguments.items() if value is not None}, as_json)
 
 

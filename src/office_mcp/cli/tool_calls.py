@@ -16,6 +16,7 @@ from office_mcp.errors import OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.settings import Settings
 from office_mcp.tools.core import TOOLSET
+from office_mcp.tools.passwords import run_with_passwords
 
 _TICK_SECONDS = 2
 
@@ -52,7 +53,7 @@ def call_tool(settings: Settings, name: str, arguments: Json, as_json: bool) -> 
     tool = next(tool for tool in TOOLSET.tools if tool.tool == name)
     try:
         with contextlib.closing(Engine(_for_a_shell(settings))) as engine, _progress() as progress:
-            outcome = tool.parse(arguments, name).run(engine, Call(name, progress=progress))
+            outcome = run_with_passwords(tool.parse(arguments, name), engine, Call(name, progress=progress))
     except OfficeError as error:
         if as_json:
             details = {"code": error.code.name, "message": error.message, "quote": error.quote, "fix": error.fix}

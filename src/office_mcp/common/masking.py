@@ -13,10 +13,12 @@ _CONNECTION_STRING = re.compile(r"""(?i)(;\s*(?:password|pwd)=)[^;"'\s]+""")
 
 
 def iter_passwords(arguments: object) -> Iterator[str]:
-    """The text under the key `password`, in an object or a list of them."""
+    """The text under the keys `password` and `other_passwords`, in an object or a list of them."""
     for item in arguments if isinstance(arguments, (list, tuple)) else [arguments]:
         if isinstance(item, dict) and isinstance(password := item.get("password"), (str, int)) and password:
             yield str(password)
+        if isinstance(item, dict) and isinstance(others := item.get("other_passwords"), list):
+            yield from (str(other) for other in others if other)
 
 
 def mask_passwords(text: str, passwords: Iterable[str]) -> str:

@@ -7,7 +7,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from office_mcp.com.commands import CommandHost
+from office_mcp.common.keyring import current_keyring
 from office_mcp.common.masking import iter_passwords, mask_passwords
+from office_mcp.conversion.views import require_view, without_unknowns
 from office_mcp.engine import commands, edits, policy
 from office_mcp.engine.admin.backups import Backups
 from office_mcp.engine.admin.base import RecordView
@@ -15,6 +17,7 @@ from office_mcp.engine.admin.collaboration import Collaboration, collaboration
 from office_mcp.engine.admin.permissions import Permissions
 from office_mcp.engine.history import HistoryQuery, history
 from office_mcp.engine.outcome import Call, Outcome, Request
+from office_mcp.engine.routing.encrypted import is_encrypted_document, note_encryption
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.status import status
@@ -28,6 +31,8 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.live import DocumentMoved
 from office_mcp.model.report import with_document
+from office_mcp.ooxml import encryption
+from office_mcp.ooxml.formats import FORMATS, require_modern_format
 from office_mcp.ooxml.save_check import require_well_formed_parts
 from office_mcp.rendering.requests import ExportOptions, RenderOptions
 from office_mcp.settings import Settings
@@ -51,7 +56,8 @@ def _retry_if_moved(work: Callable[[], Result]) -> Result:
 
 def _without_passwords(call: Call, operations: Sequence[Json]) -> Call:
     """The intent is stored and shown, and may repeat a password from the user's request."""
-    return replace(call, intent=call.intent and mask_passwords(call.intent, iter_passwords(operations)))
+    passwords = [*iter_passwords(operations), *current_keyring().given]
+    return replace(call, intent=call.intent and mask_passwords(call.intent, passwords))
 
 
 class Engine:
@@ -65,9 +71,16 @@ class Engine:
         """One view of a document."""
         if view in RECORD_VIEWS:
             return self._read_records(call, document, view, options)
-        return self.inspect(
-            call, document, view, lambda draft: draft.target.app.parse_view(view, options).render(draft)
-        )
+
+        def look(draft: Draft) -> Json:
+            app = draft.target.app
+            parsed = app.parse_view(view, options)
+            if draft.conversion is None:
+                return parsed.render(draft)
+            require_view(draft.conversion, app.name, view, parsed.model_dump())
+            return without_unknowns(draft.conversion, app.name, view, parsed.render(draft))
+
+        return self._inspect(call, document, view, look)
 
     def _read_records(self, call: Call, document: str, view: str, options: Json) -> Outcome:
         target = self.services.router.route(document)
@@ -89,6 +102,16 @@ class Engine:
     ) -> Outcome:
         """A journalled read by any function of the document, for a toolset that combines several views."""
 
+        def checked_look(draft: Draft) -> Json:
+            if draft.conversion:
+                require_view(draft.conversion, draft.target.app.name, summary, {})
+            return look(draft)
+
+        return self._inspect(call, document, summary, checked_look, kind)
+
+    def _inspect(
+        self, call: Call, document: str, summary: str, look: Callable[[Draft], Json], kind: Kind = "read"
+    ) -> Outcome:
         def attempt() -> Outcome:
             target = self.services.router.route(document)
             parts = [target.part()]
@@ -211,13 +234,21 @@ class Engine:
         """
         policy.require_writing(self.settings)
         path = self.settings.allowed_path(document)
+        require_modern_format(path)
         target = Target.of_file(path)
+        password = next(iter(current_keyring().given), None)
+        if password and path.suffix.lower() not in FORMATS:
+            raise OfficeError(Code.INVALID_ARGUMENT, "A plan cannot be encrypted.", fix="Leave out `password`.")
         with self._journal_failure("create", call, target.app.name, "create", [target.part()]):
             source: bytes | str | None = template
             made_from = []
             if template and template not in target.app.blanks:
                 with drafting(self.services, on_disk=True) as drafts:
                     original = drafts.of(self.services.router.route(template))
+                    if original.conversion:
+                        require_view(original.conversion, target.app.name, "template", {})
+                    if is_encrypted_document(original.target) and not password:
+                        raise encryption.missing_password(original.name)
                     source, made_from = original.content(), [original.path]
             content = target.app.storage.create(path.suffix.lower(), source)
             if not keep_slides:
@@ -231,6 +262,9 @@ class Engine:
                         draft.run(target.app.stored_operation(operation))
                     content = draft.content()
             require_well_formed_parts(source if isinstance(source, bytes) else None, content)
+            if password:
+                current_keyring().note_used(password)
+                content = encryption.encrypt(content, password)
             entry = self.services.new_entry("create", call, "pending", "create", [])
             with lock_documents(self.services, [target]):
                 write_file(self.services, entry, target.app.name, path, None, content, made_from)
@@ -251,6 +285,8 @@ class Engine:
 
         def attempt() -> Outcome:
             transaction = parsing.parse(self.services, request)
+            for target in transaction.targets:
+                note_encryption(target)
             if kind == "edit" and commands.is_command(transaction):
                 return commands.run_command(self.services, call, transaction)
             parts = [target.part() for target in transaction.targets]

@@ -5,8 +5,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from office_mcp.common.keyring import current_keyring
+from office_mcp.conversion.views import require_view
 from office_mcp.engine import policy
 from office_mcp.engine.outcome import Call, Outcome
+from office_mcp.engine.routing.encrypted import is_encrypted_document
 from office_mcp.engine.routing.targets import Target, key_of
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry
@@ -17,11 +20,11 @@ from office_mcp.engine.transaction.printing import office_printer
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.report import with_document
-from office_mcp.ooxml import disk
+from office_mcp.ooxml import disk, encryption
 from office_mcp.ooxml.save_check import require_well_formed_parts
 from office_mcp.rendering import dispatch
 from office_mcp.rendering.progress import with_step_numbers
-from office_mcp.rendering.requests import ExportOptions, RenderOptions, RenderSource
+from office_mcp.rendering.requests import ExportOptions, Format, RenderOptions, RenderSource
 
 _UNDO = "office_undo with this edit's id brings back the file that was replaced."
 
@@ -45,12 +48,16 @@ def export(services: Services, call: Call, source: Target, destination: str, opt
     _replaces(services, path, options)
     with drafting(services) as drafts:
         draft = drafts.of(source)
-        if preparation := dispatch.preparation(app, kind, options):
+        if not draft.conversion and (preparation := dispatch.preparation(app, kind, options)):
             draft.run(preparation)
+        if draft.conversion and kind == "pdf":
+            require_view(draft.conversion, app, "pdf", {})
         with draft.reading():
             made = make(_source(services, call, draft))
         if isinstance(draft, FileDraft):
-            require_well_formed_parts(draft.original, made.content)
+            require_well_formed_parts(draft.readable, made.content)
+        if password := _password_for_export(draft, kind, options):
+            made = replace(made, content=encryption.encrypt(made.content, password), facts={"encrypted": True})
     data: Json = {"document": source.name, "target": str(path), "format": kind, "renderer": made.renderer}
     data |= {"bytes": len(made.content)} | made.facts
     if draft.report.changes:
@@ -60,6 +67,25 @@ def export(services: Services, call: Call, source: Target, destination: str, opt
     replaced = _store(services, entry, app, path, made.content, options, draft.path)
     outcome = Outcome(app, data | {"replaced": replaced is not None}, source.backend)
     return outcome if replaced is None else replace(outcome, edit=entry.id, undo=_UNDO)
+
+
+def _password_for_export(draft: Draft, kind: Format, options: ExportOptions) -> str | None:
+    """What to encrypt an export with. A copy keeps its document's password unless the options say otherwise."""
+    keyring = current_keyring()
+    is_encrypted = is_encrypted_document(draft.target)
+    own = keyring.encrypted_documents.get(draft.target.key)
+    if kind != "copy" or options.encrypt is False:
+        if is_encrypted:
+            draft.report.warn("not_encrypted", "The document is encrypted, but anyone can read the exported file.")
+        return None
+    if is_encrypted and own is None:
+        raise (encryption.wrong_password if keyring.given else encryption.missing_password)(draft.name)
+    if not options.encrypt:
+        return own
+    if not keyring.given:
+        raise OfficeError(Code.INVALID_ARGUMENT, "`encrypt` needs a password.", fix="Pass it as `password`.")
+    keyring.note_used(keyring.given[0])
+    return keyring.given[0]
 
 
 def save_output(services: Services, call: Call, document: str, destination: str, content: bytes) -> str:

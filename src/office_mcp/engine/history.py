@@ -1,9 +1,12 @@
 """Reading the journal."""
 
+import contextlib
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from office_mcp.common.keyring import current_keyring
 from office_mcp.engine.outcome import Outcome
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry, Kind, Status, iso_time
@@ -51,6 +54,14 @@ def _entry_facts(entry: Entry) -> Json:
     return {name: fact for name, fact in facts.items() if fact is not None}
 
 
+def _with_intent(services: Services, entry: Entry) -> Entry:
+    """The intent of a call on an encrypted document is sealed, and shows only with its password."""
+    if current_keyring().given and entry.intent is None:
+        with contextlib.suppress(OfficeError):
+            return replace(entry, intent=services.journal.detail(entry, "intent"))
+    return entry
+
+
 def _visibility(services: Services) -> Visibility:
     """Servers share the journal but not their roots."""
     allowed = [name for name in known_names(services.journal) if services.settings.allows(Path(name))]
@@ -82,7 +93,7 @@ def history(services: Services, query: HistoryQuery) -> Outcome:
     total = count_entries(services.journal, filter)
     limit = min(query.limit or _MOST_ON_A_PAGE, _MOST_ON_A_PAGE)
     entries = matching_entries(services.journal, filter, limit, offset=min(query.offset, total))
-    shown, page = query.page(map(_entry_facts, entries), total)
+    shown, page = query.page((_entry_facts(_with_intent(services, entry)) for entry in entries), total)
     about = {"document": target.name} if target else {}
     return Outcome(target.app.name if target else "all", about | {"entries": shown, "page": page})
 
@@ -92,6 +103,6 @@ def _one_entry(services: Services, query: HistoryQuery, filter: EntryFilter) -> 
         raise OfficeError(Code.ITEM_NOT_FOUND, "The journal has no such entry.", fix="Leave out `id` for a list.")
     (entry,) = found
     data = (services.journal.detail(entry, "outcome") or {}).get("data", {})
-    about = {"document": entry.parts[0].name, "entry": _entry_facts(entry)}
+    about = {"document": entry.parts[0].name, "entry": _entry_facts(_with_intent(services, entry))}
     app = common_value([part.app for part in entry.parts]) or "all"
     return Outcome(app, about | query.paged(query.section, data.get(query.section, [])))

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from office_mcp.engine import policy
 from office_mcp.engine.cancellation import begin_writing
 from office_mcp.engine.outcome import Call, Outcome
+from office_mcp.engine.routing.encrypted import is_encrypted_document
 from office_mcp.engine.routing.synced import is_address
 from office_mcp.engine.routing.targets import key_of
 from office_mcp.engine.services import Services
@@ -83,6 +84,10 @@ class PythonRunner:
                 if (name := _file_name(draft)).casefold() in map(str.casefold, contents):
                     fix = "Pass them in separate calls, or export one under another name."
                     raise OfficeError(Code.AMBIGUOUS_TARGET, "Two documents have one file name.", quote=name, fix=fix)
+                if is_encrypted_document(draft.target):
+                    message = "The document is encrypted, and the sandbox would need a readable copy on the disk."
+                    fix = 'Use the sql view. If the user agrees, office_export with {"encrypt": false} makes a copy.'
+                    raise OfficeError(Code.PASSWORD_PROTECTED, message, quote=draft.name, fix=fix)
                 with draft.reading():
                     contents[name] = draft.content()
                 warnings += with_document(draft.report.warnings, draft.name)
@@ -94,7 +99,8 @@ def _file_name(draft: Draft) -> str:
         return draft.name + draft.target.app.storage.extension(draft.content())
     if is_address(draft.location):
         return PureWindowsPath(unquote(draft.location.partition("?")[0])).name
-    return Path(draft.location).name
+    path = Path(draft.location)
+    return path.with_suffix(draft.conversion.extension).name if draft.conversion else path.name
 
 
 class _OutputSaver:

@@ -99,7 +99,10 @@ class Document(Protocol):
         """The content of a workbook's cells, for a link in another app's document."""
 
     def content(self) -> bytes:
-        """The whole file after the earlier operations."""
+        """The whole file after the earlier operations, decrypted and in the modern format."""
+
+    def macro_project(self) -> bytes | None:
+        """A compound file that holds its VBA project, if it has one."""
 
     def file(self, kind: type[ModelT]) -> ModelT:
         """The file model after the earlier operations, for reading only. An open document transfers all its bytes."""

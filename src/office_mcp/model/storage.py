@@ -9,7 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.document import FileModel, ModelT, Probe
 from office_mcp.model.live import CopyUnavailable, OpenDocument
-from office_mcp.ooxml.formats import extension_of, require_app
+from office_mcp.ooxml.formats import CONVERTED, extension_of, require_app
 from office_mcp.ooxml.package import Package
 
 Read = Callable[[Probe[Any]], Any]
@@ -142,3 +142,6 @@ class PackageStorage(Storage[PackageModelT]):
 
     def require_openable(self, content: bytes) -> None:
         self._package(content)
+
+    def office_can_rewrite(self, path: PurePath) -> bool:
+        return path.suffix.lower() not in CONVERTED

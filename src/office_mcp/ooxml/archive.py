@@ -11,7 +11,9 @@ from zlib_ng import zlib_ng
 from office_mcp.errors import Code, OfficeError
 from office_mcp.limits import Limit
 
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
+_OPEN_IN_OFFICE = "Ask the user to open it in Office with the Office Live pane."
+_UNZIP = "Ask the user to unpack it."
 _LOCAL_HEADER = struct.Struct("<4s5H3L2H")
 _DIRECTORY_ENTRY = struct.Struct("<4s6H3L5H2L")
 _DIRECTORY_END = struct.Struct("<4s4H2LH")
@@ -91,10 +93,12 @@ def damaged_file_error(cause: str, quote: object = None) -> OfficeError:
 
 
 def _not_a_package(content: bytes) -> OfficeError:
-    if content.startswith(_COMPOUND_FILE):
+    if content.startswith(COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in content:
-            return OfficeError(Code.PASSWORD_PROTECTED, "The file is encrypted with a password or a sensitivity label.")
-        return OfficeError(Code.DOCUMENT_UNREADABLE, "The file is in the Office 97-2003 format (.xls, .doc or .ppt).")
+            message = "The file is encrypted with a sensitivity label, or with a password in a way that is not known."
+            return OfficeError(Code.PASSWORD_PROTECTED, message, fix=_OPEN_IN_OFFICE)
+        fix = "To read it, ask the user to give it the extension .xls, .doc or .ppt."
+        return OfficeError(Code.DOCUMENT_UNREADABLE, "The file is in the Office 97-2003 format.", fix=fix)
     if content.startswith(b"PK"):
         return damaged_file_error("it is cut short")
     kind = "is not an Office document, whatever its name says" if content else "is empty"
@@ -104,7 +108,7 @@ def _not_a_package(content: bytes) -> OfficeError:
 def read_members(content: bytes) -> dict[str, Member]:
     """The members of a zip by name, still compressed. Raises if the content is damaged, encrypted or not a zip."""
     # A legacy file can embed a zip, such as its theme, which zipfile would find and accept.
-    if content.startswith(_COMPOUND_FILE):
+    if content.startswith(COMPOUND_FILE):
         raise _not_a_package(content)
     try:
         entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
@@ -116,7 +120,7 @@ def read_members(content: bytes) -> dict[str, Member]:
     view = memoryview(content)
     for entry in entries:
         if entry.flag_bits & 1:
-            raise OfficeError(Code.PASSWORD_PROTECTED, "The file is a zip archive with a password.")
+            raise OfficeError(Code.PASSWORD_PROTECTED, "The file is a zip archive with a password.", fix=_UNZIP)
         header = content[entry.header_offset : entry.header_offset + _LOCAL_HEADER.size]
         if len(header) < _LOCAL_HEADER.size or not header.startswith(b"PK\3\4"):
             raise damaged_file_error("its directory points at missing data")

@@ -23,12 +23,13 @@ FORMATS = {
     ".ppsm": ("powerpoint", "application/vnd.ms-powerpoint.slideshow.macroEnabled.main+xml"),
 }
 APPS = {extension: app for extension, (app, _) in FORMATS.items()} | dict.fromkeys((".mpp", ".mpt", ".xml"), "project")
-_BINARY = {
-    **dict.fromkeys((".xls", ".xlt", ".xlsb"), "excel"),
+CONVERTED = {
+    **dict.fromkeys((".xls", ".xlt", ".xlsb", ".ods"), "excel"),
     **dict.fromkeys((".doc", ".dot"), "word"),
     **dict.fromkeys((".ppt", ".pps", ".pot"), "powerpoint"),
 }
-OPEN_ONLY = _BINARY | {".csv": "excel", ".ods": "excel", ".rtf": "word", ".odt": "word", ".odp": "powerpoint"}
+"""Formats whose closed files are read by converting them in memory, and are never written."""
+OPEN_ONLY = CONVERTED | {".csv": "excel", ".rtf": "word", ".odt": "word", ".odp": "powerpoint"}
 """Formats that can be edited only while Office has the document open."""
 TEXT_FORMATS = (".csv", ".txt", ".tsv")
 
@@ -37,8 +38,8 @@ def app_of(path: PurePath) -> str:
     extension = path.suffix.lower()
     if extension in APPS:
         return APPS[extension]
-    if extension in _BINARY:
-        raise OfficeError(Code.DOCUMENT_UNREADABLE, f"{extension} is one of Office's legacy or binary formats.")
+    if extension in CONVERTED:
+        return CONVERTED[extension]
     if extension == ".csv":
         message = "A CSV file is a document only while Excel has it open and can be reached."
         raise OfficeError(Code.INVALID_ARGUMENT, message, fix="Read it into a workbook with the operation import_csv.")
@@ -46,8 +47,17 @@ def app_of(path: PurePath) -> str:
         Code.INVALID_ARGUMENT,
         "That is not the path of an Office document.",
         quote=path.name,
-        fix=f"Use a path ending in {', '.join(APPS)}, an id from office_status, or an app's name.",
+        fix=f"Use a path ending in {', '.join(APPS | CONVERTED)}, an id from office_status, or an app's name.",
     )
+
+
+def require_modern_format(path: PurePath) -> None:
+    """Refuse to write a file of a kind that is only read."""
+    if app := CONVERTED.get(path.suffix.lower()):
+        modern = next(extension for extension, (owner, _) in FORMATS.items() if owner == app)
+        message = f"A closed {path.suffix.lower()} file is in a legacy or binary format that is read but never written."
+        fix = f"Work on a {modern} file: office_export converts to one. Or ask the user to open it in Office."
+        raise OfficeError(Code.READ_ONLY, message, fix=fix)
 
 
 def require_app(package: Package, app: str) -> None:

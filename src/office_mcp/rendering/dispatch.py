@@ -66,7 +66,7 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
         choices = [".pdf", *{"excel": [".csv"], "word": [".md"]}.get(app, []), *copies]
         fix = f"End the target in one of: {', '.join(choices)}."
         raise OfficeError(Code.INVALID_ARGUMENT, f"{app} cannot be exported to that.", quote=extension, fix=fix)
-    options.only("a copy", "overwrite", "clean")
+    options.only("a copy", "overwrite", "clean", "encrypt")
     return "copy", lambda source: _copy(app, source, extension, options.clean)
 
 

@@ -14,10 +14,12 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
+from office_mcp.common.keyring import current_keyring
 from office_mcp.errors import Code, OfficeError
 from office_mcp.ooxml.disk import content_hash, translate_os_errors
 from office_mcp.ooxml.formats import FORMATS, extension_of
 from office_mcp.ooxml.package import Package
+from office_mcp.rendering.memory_folder import memory_folder
 from office_mcp.rendering.progress import Progress
 from office_mcp.settings import Settings
 from office_mcp.storage import private_folder
@@ -84,13 +86,21 @@ def print_pdf(settings: Settings, package: Package, progress: Progress, pages: r
     with _pdf_cache_lock:
         pdf = _pdf_cache.get(key)
     if pdf is None:
-        pdf = _convert(program, settings, content, extension, pages, progress)
+        with _home(settings) as home:
+            pdf = _convert(program, settings, home, content, extension, pages, progress)
     with _pdf_cache_lock:
         _pdf_cache.pop(key, None)
         _pdf_cache[key] = pdf
         while sum(map(len, _pdf_cache.values())) > _CACHE_BYTES:
             del _pdf_cache[next(iter(_pdf_cache))]
     return pdf
+
+
+def _home(settings: Settings) -> contextlib.AbstractContextManager[Path]:
+    """Where LibreOffice keeps its profile, its input, its temporary files and the PDF."""
+    if current_keyring().is_confidential:
+        return memory_folder(settings)
+    return contextlib.nullcontext(settings.state_dir / "libreoffice")
 
 
 def _cut_links(package: Package) -> None:
@@ -103,14 +113,19 @@ def _cut_links(package: Package) -> None:
 
 
 def _convert(
-    program: Path, settings: Settings, content: bytes, extension: str, pages: range | None, progress: Progress
+    program: Path,
+    settings: Settings,
+    home: Path,
+    content: bytes,
+    extension: str,
+    pages: range | None,
+    progress: Progress,
 ) -> bytes:
     app = FORMATS[extension][0]
     options = {"PageRange": {"type": "string", "value": f"{pages[0]}-{pages[-1]}"}} if pages else None
     pdf_filter = f"pdf:{_PDF_FILTERS[app]}" + (f":{json.dumps(options)}" if options else "")
     seconds = settings.render_timeout_seconds
     deadline = time.monotonic() + seconds
-    home = settings.state_dir / "libreoffice"
     if misread := _MISREAD.search(str(home)):
         message = f"LibreOffice cannot work in the state folder, because its path has `{misread[0]}` in it."
         fix = "Ask the user to set OFFICE_MCP_STATE_DIR to a folder whose path has no ; or %."

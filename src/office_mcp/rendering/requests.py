@@ -69,6 +69,8 @@ class ExportOptions(Options):
     clean: bool = False
     """A copy to send out, as clean_document makes it: without comments, author data, speaker notes and the like, and
     with Word's changes accepted. The reply lists what was removed and what is left."""
+    encrypt: bool | None = None
+    """A copy: true encrypts it with `password`, false leaves it readable. By default it is like the document."""
     sheet: str | None = None
     """Excel to CSV or PDF: only this sheet. A CSV needs sheet or range if several sheets are visible."""
     range: str | None = None

@@ -24,6 +24,7 @@ from office_mcp.server.heartbeat import Heartbeat
 from office_mcp.server.replies import CoreReplies
 from office_mcp.server.resources import ResourcesAndPrompts
 from office_mcp.settings import Settings
+from office_mcp.tools.passwords import run_with_passwords
 from office_mcp.tools.remedies import Remedies
 from office_mcp.tools.tool import Structured, Tool, Toolset
 
@@ -152,7 +153,7 @@ class Dispatcher:
                 likely = suggest(call.tool, self._tools)
                 fix = f"You may mean {' or '.join(likely)}." if likely else f"Choose from: {', '.join(self._tools)}."
                 raise OfficeError(Code.INVALID_ARGUMENT, "There is no such tool.", quote=call.tool, fix=fix)
-            outcome = tool.parse(arguments, tool.tool).run(self.engine(), call)
+            outcome = run_with_passwords(tool.parse(arguments, tool.tool), self.engine(), call)
             return _result(presenter.success(tool, outcome, remedies), outcome.pictures, outcome.failed)
         except OfficeError as error:
             return _result(presenter.failure(tool, error, remedies), failed=True)

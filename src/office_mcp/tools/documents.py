@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from office_mcp.engine.outcome import Call, Outcome, Request
 from office_mcp.model.arguments import Json, decode_json_argument
 from office_mcp.tools import receipts
-from office_mcp.tools.tool import READS, Hints, Tool
+from office_mcp.tools.passwords import PasswordTool
+from office_mcp.tools.tool import READS, Hints
 
 if TYPE_CHECKING:
     from office_mcp.engine.engine import Engine
@@ -87,9 +88,9 @@ def _shorten(outcome: Outcome, brief: bool, preview: Json | None = None) -> Outc
     return replace(outcome, data=data)
 
 
-class Create(Tool):
+class Create(PasswordTool):
     """Make a new Word, Excel, PowerPoint or Project file, blank or from a template. The extension chooses the kind.
-    It never overwrites a file."""
+    It never overwrites a file. With password, the new file is encrypted."""
 
     tool, tool_title, hints = "office_create", "Create a document", Hints()
 
@@ -104,7 +105,7 @@ class Create(Tool):
         return engine.create(call, self.document, self.template, keep_slides=self.keep_slides)
 
 
-class Read(Tool):
+class Read(PasswordTool):
     """Read a document, open or closed. Start with the overview. Other views include range (Excel), text (Word),
     slides (PowerPoint), tasks (Project) and selection; office_help lists them all with their options. A long list
     comes in pages."""
@@ -128,7 +129,7 @@ class Read(Tool):
         return engine.read(call, self.document, self.view, self.options)
 
 
-class Preview(Tool):
+class Preview(PasswordTool):
     """Show what operations would do, without changing anything: the changes, their consequences, warnings, and
     whether they can be undone. Returns a plan id for office_edit."""
 
@@ -143,7 +144,7 @@ class Preview(Tool):
         return _shorten(engine.preview(call, Request(self.document, self.operations, self.expect)), self.brief)
 
 
-class Edit(Tool):
+class Edit(PasswordTool):
     """Change a document, open or closed: give document and operations, or the plan from office_preview. Everything
     lands and is read back, or nothing changes. Returns an edit id for office_undo. A closed file is saved; an open
     document is not, unless the operations include save."""
@@ -177,7 +178,7 @@ class Edit(Tool):
         return _shorten(outcome, self.brief, preview["data"] if preview else None)
 
 
-class Undo(Tool):
+class Undo(PasswordTool):
     """Reverse this agent's latest edit to a document, or the edit named. Work done since is kept; if that is not
     possible the answer is CONFLICT and nothing changes. Undoing an undo's own edit id redoes it."""
 
@@ -200,7 +201,7 @@ class Undo(Tool):
         return engine.undo(replace(call, request_id=self.request_id), self.document, self.edit, self.force)
 
 
-class History(Tool):
+class History(PasswordTool):
     """List the journal, newest first: who changed what, why, and what became of it. With id, gives all the changes,
     effects or warnings of one edit or plan."""
 
@@ -225,4 +226,4 @@ class History(Tool):
     """The most entries to return."""
 
     def run(self, engine: "Engine", call: Call) -> Outcome:
-        return engine.history(self.model_dump())
+        return engine.history(self.model_dump(exclude=set(PasswordTool.model_fields)))

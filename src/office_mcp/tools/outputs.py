@@ -7,13 +7,14 @@ from pydantic import Field
 from office_mcp.engine.outcome import Call, Outcome
 from office_mcp.rendering.requests import ExportOptions, RenderOptions
 from office_mcp.tools.documents import DocumentName
-from office_mcp.tools.tool import READS, Hints, Tool
+from office_mcp.tools.passwords import PasswordTool
+from office_mcp.tools.tool import READS, Hints
 
 if TYPE_CHECKING:
     from office_mcp.engine.engine import Engine
 
 
-class Render(Tool):
+class Render(PasswordTool):
     """See a document as a PNG picture: a slide, a contact sheet of the deck, a page, a range, a sheet with its
     charts, or a plan's Gantt chart. Office draws an open document; a closed one, except a plan, needs LibreOffice."""
 
@@ -27,10 +28,10 @@ class Render(Tool):
         return engine.render(call, self.document, self.options)
 
 
-class Export(Tool):
+class Export(PasswordTool):
     """Write a document, open or closed, to a PDF, a CSV file (Excel, Project), JSON (Project), Markdown (Word) or a
-    copy, chosen by the target's extension. An open document's unsaved changes are included.
-    It replaces a file only with overwrite."""
+    copy, chosen by the target's extension. An open document's unsaved changes are included. It converts .xls, .xlsb,
+    .ods, .doc and .ppt. It replaces a file only with overwrite."""
 
     tool, tool_title, hints = "office_export", "Export a document", Hints(destructive=True)
 

@@ -49,6 +49,10 @@ class Tool(Arguments):
         """A tool that has one must answer with `Structured`, failures included."""
         return None
 
+    def passwords(self) -> list[str]:
+        """Those that the call has for encrypted files."""
+        return []
+
     def run(self, engine: "Engine", call: Call) -> Outcome:
         raise NotImplementedError
 

@@ -50,7 +50,8 @@ def with_a_flipped_byte(content):
 def test_a_file_that_cannot_be_used_is_named_for_what_it_is(agent, folder, name, spoil, code, cause):
     content = spoil(agent.create(folder / "good.docx").read_bytes())
     (path := folder / name).write_bytes(content)
-    for reply in (agent.call("office_read", document=path), agent.refused(path, say("x"))):
+    operation = {".xls": put("A1", 1), ".ppt": {"op": "add_slide"}}.get(path.suffix, say("x"))
+    for reply in (agent.call("office_read", document=path), agent.refused(path, operation)):
         assert (reply.code, cause in reply.message, bool(reply.fix)) == (code, True, True), reply
     assert path.read_bytes() == content
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from office_mcp.engine.outcome import Call
+from office_mcp.engine.routing.encrypted import require_encrypted_copy
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.store import restrictions
@@ -43,7 +44,8 @@ class AdminContext:
 
     @cached_property
     def content(self) -> bytes:
-        return self.draft.content()
+        require_encrypted_copy(self.target, content := self.draft.stored_content())
+        return content
 
     def place(self, text: str | None) -> Place:
         draft = self.draft

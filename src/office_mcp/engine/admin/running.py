@@ -12,6 +12,7 @@ from office_mcp.engine.admin.forgetting import FORGOTTEN, ForgetDocument
 from office_mcp.engine.admin.restoring import RestoreBackup
 from office_mcp.engine.cancellation import begin_writing
 from office_mcp.engine.outcome import Call, Outcome
+from office_mcp.engine.routing.encrypted import is_encrypted_document
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry
 from office_mcp.engine.transaction.commits import common_value
@@ -23,6 +24,8 @@ from office_mcp.model.report import sections
 from office_mcp.ooxml.disk import content_hash
 
 _UNDO = "The document's content is unchanged, so office_undo does not apply."
+# The arguments that are stored for every agent to read, and may name or repeat a document's content.
+_SHARED_TEXT = ("label", "note", "only", "range", "reason", "sheet", "title")
 
 
 class _Rehearsed(Exception):
@@ -95,6 +98,7 @@ class _AdminCall:
     def run(self) -> Outcome:
         for context, operation in self._work:
             policy.require_operation(self._services.settings, operation)
+            _require_no_shared_text(context, operation)
             operation.read_document(context)
         if not self.previewing:
             begin_writing()
@@ -142,6 +146,14 @@ class _AdminCall:
         else:
             self._services.journal.record(entry, {"outcome": vars(outcome)})
         return outcome
+
+
+def _require_no_shared_text(context: AdminContext, operation: AdminOperation) -> None:
+    given = [name for name, value in operation.model_dump(exclude_defaults=True).items() if value]
+    if (shared := [name for name in _SHARED_TEXT if name in given]) and is_encrypted_document(context.target):
+        message = f"`{shared[0]}` would be stored for other agents to read, and this document is encrypted."
+        fix = "Leave it out. Leases and permissions on the whole document work, and so do backups without a label."
+        raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix=fix)
 
 
 def _receipt(contexts: Sequence[AdminContext]) -> Outcome:

@@ -1,5 +1,6 @@
 """The journal: how to go back from each edit, and the audit log of reads and writes."""
 
+import base64
 import contextlib
 import json
 import os
@@ -8,14 +9,16 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock
 
+from office_mcp.common.keyring import current_keyring
 from office_mcp.engine.store.passwords import DetailCodec, erase_passwords
+from office_mcp.engine.store.sealing import seal, unseal
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.storage import private_folder
@@ -58,6 +61,8 @@ MIGRATIONS = (
 )
 JOURNAL_FILE = "journal.sqlite3"
 BUSY_SECONDS = 30
+# A sealed detail is JSON too, so that a repair can tell it from a damaged one.
+_SEALED = '{"$sealed": "'
 
 
 class JournalUnusable(OfficeError):
@@ -242,8 +247,13 @@ class Journal:
             return database.execute(sql, values).fetchall()
 
     def record(self, entry: Entry, details: Json | None = None, durable: bool = False) -> None:
-        """Add or update an entry. `details` are its bulky attachments, which expire."""
-        bodies = [(entry.id, name, entry.at, self._codec.encode(name, body)) for name, body in (details or {}).items()]
+        """Add or update an entry. `details` are its bulky attachments, which expire.
+
+        A call that has met an encrypted document stores them sealed, and its intent among them.
+        """
+        if current_keyring().is_confidential and entry.intent:
+            entry, details = replace(entry, intent=None), (details or {}) | {"intent": entry.intent}
+        bodies = [(entry.id, name, entry.at, self._encode(name, body)) for name, body in (details or {}).items()]
         with self.writing(durable) as database:
             database.execute(
                 f"INSERT INTO entries ({', '.join(_ENTRY_COLUMNS)}) VALUES ({', '.join('?' * len(_ENTRY_COLUMNS))})"
@@ -258,6 +268,12 @@ class Journal:
             reverses = entry.kind == "undo" and entry.status == "applied"
             changed = [entry.id, *self._mark_reversed(database, entry.source if reverses else None)]
         self._copy_entries(changed)
+
+    def _encode(self, name: str, detail: Any) -> str:
+        body = self._codec.encode(name, detail)
+        if not current_keyring().is_confidential:
+            return body
+        return f'{_SEALED}{base64.b64encode(seal(body.encode())).decode()}"}}'
 
     def _copy_entries(self, ids: Sequence[str]) -> None:
         if self._copy and ids:
@@ -275,10 +291,14 @@ class Journal:
         return chain
 
     def detail(self, entry: Entry, name: str) -> Any:
-        """One of an entry's details, or None once it has expired."""
+        """One of an entry's details, or None once it has expired. Raises PASSWORD_PROTECTED for a sealed one."""
         rows = self.query("SELECT body FROM details WHERE entry = ? AND name = ?", entry.id, name)
+        body = rows[0][0] if rows else None
+        if body and body.startswith(_SEALED):
+            opened = unseal(base64.b64decode(body[len(_SEALED) : -2]))
+            body = opened and opened.decode()
         with self._database():
-            return self._codec.decode(rows[0][0]) if rows else None
+            return None if body is None else self._codec.decode(body)
 
     def entries(self, condition: str, *values: object, limit: int = -1, offset: int = 0) -> list[Entry]:
         """The newest first. `condition` is SQL, so callers outside the store use `queries`."""

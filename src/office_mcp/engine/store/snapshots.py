@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from office_mcp.engine.store.journal import Journal
+from office_mcp.engine.store.sealing import is_sealed, seal, unseal
 from office_mcp.ooxml.disk import content_hash, translate_os_errors
 from office_mcp.ooxml.formats import APPS
 from office_mcp.settings import Settings
@@ -55,16 +56,17 @@ class Snapshots:
         self._journal = journal
         self._folder = settings.state_dir / "snapshots"
 
-    def keep(self, digest: str, content: bytes) -> None:
+    def keep(self, digest: str, content: bytes, sealed: bool = False) -> None:
+        """`sealed` encrypts it with the call's passwords."""
         with self._journal.writing() as database:
             database.execute(
                 "INSERT INTO snapshots VALUES (?, ?, ?, 0) ON CONFLICT (hash) DO UPDATE SET at = excluded.at",
                 (digest, len(content), time.time()),
             )
-        if self.content(digest) is None:
+        if (kept := self._stored(digest)) is None or content_hash(kept) != digest:
             with translate_os_errors(self._folder):
-                write_private(self._folder / digest, content)
-        if self._settings.backup_dir:
+                write_private(self._folder / digest, seal(content) if sealed else content)
+        if self._settings.backup_dir and not sealed:
             self._copy_to(self._settings.backup_dir, digest, content)
 
     def _copy_to(self, folder: Path, digest: str, content: bytes) -> None:
@@ -79,12 +81,19 @@ class Snapshots:
                     write_private(copy, content)
 
     def content(self, digest: str | None) -> bytes | None:
-        """The snapshot's bytes, or None if it was pruned, is damaged or cannot be read."""
+        """The snapshot's bytes, or None if it was pruned, is damaged or cannot be read. Raises PASSWORD_PROTECTED for
+        a sealed one.
+        """
+        content = self._stored(digest) if digest else None
+        if content is not None and is_sealed(content):
+            content = unseal(content)
+        return content if content is not None and content_hash(content) == digest else None
+
+    def _stored(self, digest: str) -> bytes | None:
         try:
-            content = (self._folder / digest).read_bytes() if digest else None
+            return (self._folder / digest).read_bytes()
         except OSError:
             return None
-        return content if content is not None and content_hash(content) == digest else None
 
     def state(self, digest: str) -> Literal["intact", "damaged", "missing"]:
         if self.content(digest) is not None:

@@ -1,14 +1,17 @@
 """Recording, writing and replying, for any number of documents: all of them change or none does."""
 
 import contextlib
+import contextvars
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from office_mcp.common.keyring import current_keyring
 from office_mcp.engine.cancellation import begin_writing, stop_if_cancelled
 from office_mcp.engine.outcome import Outcome
+from office_mcp.engine.routing.encrypted import note_encryption, require_encrypted_copy
 from office_mcp.engine.routing.router import protected_view
 from office_mcp.engine.routing.targets import Target, key_of
 from office_mcp.engine.services import Services
@@ -40,7 +43,9 @@ def common_value(values: Sequence[str]) -> str | None:
 @contextlib.contextmanager
 def lock_documents(services: Services, targets: Sequence[Target], summary: str = "") -> Iterator[None]:
     """Hold the documents' locks, having settled any edit to them that was cut off."""
-    with lock_or_queue(services, targets, summary):
+    for target in targets:
+        note_encryption(target)
+    with lock_or_queue(services, targets, "an edit" if current_keyring().is_confidential else summary):
         recover(services, [target.part() for target in targets])
         stop_if_cancelled()
         yield
@@ -127,6 +132,9 @@ def commit(services: Services, entry: Entry, writers: Sequence[Writer], plan: st
 
     has_file = any(not writer.draft.is_live for writer in writers)
     has_live = any(writer.draft.is_live for writer in writers)
+    for writer in writers:
+        if writer.snapshot is not None:
+            require_encrypted_copy(writer.draft.target, writer.snapshot)
     entry.parts = [writer.part() for writer in writers]
     begin_writing()
     services.journal.record(entry, details(), durable=has_file)
@@ -137,7 +145,9 @@ def commit(services: Services, entry: Entry, writers: Sequence[Writer], plan: st
         entry.status = "partial" if error.code is Code.PARTIAL else entry.status
         note(error)
         if isinstance(error, UncertainWrite) and error.when_over:
-            error.when_over(threading.Thread(target=_settle_later, args=(services, entry), daemon=True).start)
+            # The context has the call's passwords.
+            run = contextvars.copy_context().run
+            error.when_over(threading.Thread(target=run, args=(_settle_later, services, entry), daemon=True).start)
         raise
     entry.status = "applied"
     _note_landed(services, entry, details() if has_live else {})
@@ -173,7 +183,8 @@ def write_file(
     services.journal.record(entry, durable=True)
     try:
         if replaced is not None and snapshot:
-            services.snapshots.keep(snapshot, replaced)
+            # It may be an earlier, readable export of the same encrypted document.
+            services.snapshots.keep(snapshot, replaced, sealed=current_keyring().is_confidential)
         if content is None:
             with disk.translate_os_errors(path):
                 path.unlink()

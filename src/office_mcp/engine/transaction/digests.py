@@ -3,6 +3,7 @@
 import json
 
 from office_mcp.engine.outcome import Request
+from office_mcp.engine.store.sealing import keyed_digest
 from office_mcp.model.arguments import Json
 from office_mcp.ooxml.disk import content_hash
 from office_mcp.ooxml.passwords import slow_digest
@@ -27,4 +28,4 @@ def request_digest(request: Request, request_id: str) -> str:
     It leaves out the documents, so that a retry may name them in another way.
     """
     items = [hide_password(item, request_id) for item in (*request.operations, *request.expect)]
-    return digest_of([item | {"document": None} for item in items])
+    return keyed_digest(digest_of([item | {"document": None} for item in items]))

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from office_mcp.engine.routing.encrypted import is_encrypted_document, note_encryption
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.transaction.drafts import Draft, DraftContext, FileDraft, LiveDraft, Trace
@@ -44,6 +45,7 @@ class Drafts:
 
     def of(self, target: Target) -> Draft:
         if target.key not in self._drafts:
+            note_encryption(target)
             obstacle = self._before_reading(self._services, target)
             self._drafts[target.key] = draft = self._open(target)
             if obstacle:
@@ -55,7 +57,8 @@ class Drafts:
             return LiveDraft(self.context, target, target.live)
         path = Path(target.name)
         draft = FileDraft(self.context, target, self.context.models.read(path), self._trace)
-        if self._through_office and target.app.storage.office_can_rewrite(path):
+        # Office would need a readable copy of an encrypted file on the disk.
+        if self._through_office and target.app.storage.office_can_rewrite(path) and not is_encrypted_document(target):
             return self._in_office(draft)
         if held_by_office(path, self._services.open_paths):
             where = "Protected View" if target.in_protected_view else "Office without a pane"

@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal, cast
 
+from office_mcp.common.keyring import current_keyring
+from office_mcp.conversion.result import Conversion
+from office_mcp.conversion.views import report_conversion
 from office_mcp.engine.model_cache import ModelCache
+from office_mcp.engine.routing.encrypted import unlock
 from office_mcp.engine.routing.synced import is_address, synced_copy
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.transaction.steps import Step, fingerprints
@@ -26,6 +30,9 @@ from office_mcp.model.operation import Operation, Primitive, Recipe
 from office_mcp.model.report import Report
 from office_mcp.model.sources import Block, Source
 from office_mcp.model.storage import CannotSettle
+from office_mcp.ooxml import encryption
+from office_mcp.ooxml.formats import CONVERTED, FORMATS, require_modern_format
+from office_mcp.ooxml.package import Package
 from office_mcp.settings import Settings
 
 Trace = Literal["nothing", "before", "inverse"]
@@ -51,6 +58,11 @@ class Draft(ABC):
     is_live: bool
     is_closed_file = False
     can: capabilities.Capabilities
+
+    @property
+    def conversion(self) -> Conversion | None:
+        """For a closed file in a format that is read by converting it."""
+        return None
 
     def __init__(self, context: DraftContext, target: Target) -> None:
         self.context = context
@@ -100,7 +112,10 @@ class Draft(ABC):
         return self.read_all([probe])[0]
 
     def other(self, reference: str) -> Document:
-        return self.context.other(self.target, reference)
+        other = self.context.other(self.target, reference)
+        if isinstance(other, Draft) and other.conversion:
+            report_conversion(other.conversion, self.report, source=other.name)
+        return other
 
     def lay_out(self, content: bytes) -> Layout | None:
         return self.context.lay_out(self, content)
@@ -138,7 +153,18 @@ class Draft(ABC):
     def content(self) -> bytes:
         copy = self.as_file()
         copy.settle()
-        return self.target.app.storage.content(copy.model) if copy.steps else copy.original
+        return self.target.app.storage.content(copy.model) if copy.steps else copy.readable
+
+    def stored_content(self) -> bytes:
+        """Like `content`, but as it may be stored: in its own format, and encrypted if the document is."""
+        copy = self.as_file()
+        return copy.encrypted_as_before(self.content()) if copy.steps else copy.original
+
+    def macro_project(self) -> bytes | None:
+        if self.conversion and self.conversion.macro_project:
+            return self.conversion.macro_project
+        package = Package.open(self.as_file().readable)
+        return package.read(part) if (part := package.related(package.main_part, "vbaProject")) else None
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -172,6 +198,7 @@ class FileDraft(Draft):
     def __init__(self, context: DraftContext, target: Target, content: bytes, trace: Trace = "nothing") -> None:
         super().__init__(context, target)
         self.original = content
+        """The bytes as they are stored. `readable` has them decrypted and converted."""
         self.digest = context.models.digest_of(content)
         self.trace = trace
         self.is_closed_file = target.live is None
@@ -180,13 +207,53 @@ class FileDraft(Draft):
         self._read_for_step: dict[str, Any] | None = None
 
     def run(self, operation: Operation, permit: Callable[[Operation], None] = lambda operation: None) -> None:
+        if self.conversion:
+            require_modern_format(PurePath(self.name))
         # Binding and fingerprinting read the same probes. Reads are kept no longer, since a recipe may read a million.
         self._read_for_step = {} if isinstance(operation, Primitive) and self.trace != "nothing" else None
         super().run(operation, permit)
 
     @cached_property
+    def _unlocked(self) -> tuple[bytes, str | None]:
+        is_office_file = PurePath(self.name).suffix.lower() in FORMATS.keys() | CONVERTED.keys()
+        return unlock(self.original, self.name) if is_office_file or self.target.live else (self.original, None)
+
+    @property
+    def password(self) -> str | None:
+        """What the file is encrypted with. Raises PASSWORD_PROTECTED if the call lacks it."""
+        return self._unlocked[1]
+
+    @cached_property
+    def conversion(self) -> Conversion | None:
+        if not self.is_closed_file or PurePath(self.name).suffix.lower() not in CONVERTED:
+            return None
+        from office_mcp.conversion.formats import convert
+
+        return convert(self._unlocked[0], self.target.app.name)
+
+    @property
+    def readable(self) -> bytes:
+        """The file before any step, in the form that its app parses."""
+        return self.conversion.content if self.conversion else self._unlocked[0]
+
+    def encrypted_as_before(self, content: bytes) -> bytes:
+        if self.password is None:
+            return content
+        if content == self.readable:
+            return self.original
+        encryption.require_password_only(self.original)
+        return encryption.encrypt(content, self.password)
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        if self.conversion:
+            report_conversion(self.conversion, self.report)
+        yield
+
+    @cached_property
     def model(self) -> FileModel:
-        return self.context.models.take(self.target.app, self.digest, self.original)
+        # `readable` checks the password, which a model that an earlier call left must not spare.
+        return self.context.models.take(self.target.app, self.digest, self.readable)
 
     def apply(self, step: Step) -> None:
         primitive = step.primitive
@@ -328,6 +395,10 @@ class LiveDraft(Draft):
         # Office can take most of a minute to say no, so one call asks only once.
         if self._no_copy:
             raise self._no_copy
+        if password := current_keyring().encrypted_documents.get(self.target.key):
+            # The copy may become a snapshot. Some of Office's routes encrypt it themselves.
+            content = self.live.content()
+            return content if encryption.is_encrypted(content) else encryption.encrypt(content, password)
         try:
             return self.target.app.storage.of_open(self.live, lambda p: self.readings([p])[0].state, self._left_out)
         except CopyUnavailable as error:

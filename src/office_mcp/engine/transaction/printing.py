@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
+from office_mcp.common.keyring import current_keyring
 from office_mcp.engine.services import Services
 from office_mcp.engine.transaction.drafts import Draft
 from office_mcp.model.layout import Layout
 from office_mcp.ooxml.formats import extension_of
 from office_mcp.ooxml.package import Package
 from office_mcp.rendering import libreoffice
+from office_mcp.rendering.memory_folder import memory_root
 
 
 def office_printer(services: Services, draft: Draft) -> Callable[[bytes], bytes] | None:
@@ -22,7 +24,8 @@ def office_printer(services: Services, draft: Draft) -> Callable[[bytes], bytes]
     # LibreOffice comes first where it is installed or named, since it leaves the user's Office alone.
     has_libreoffice = services.settings.libreoffice or libreoffice.find(services.settings)
     by_office = draft.can.print_closed_copies or (office and not has_libreoffice and office.is_installed(app))
-    return print_pdf if by_office else None
+    # Office prints from a readable copy on the disk.
+    return print_pdf if by_office and not current_keyring().is_confidential else None
 
 
 def lay_out(services: Services, draft: Draft, content: bytes) -> Layout | None:
@@ -32,7 +35,9 @@ def lay_out(services: Services, draft: Draft, content: bytes) -> Layout | None:
 
     if printer := office_printer(services, draft):
         renderer, pdf = "office", printer(content)
-    elif libreoffice.find(services.settings):
+    elif libreoffice.find(services.settings) and (
+        memory_root(services.settings) or not current_keyring().is_confidential
+    ):
         renderer, pdf = (
             "libreoffice",
             libreoffice.print_pdf(services.settings, Package.open(content), lambda step: None),

@@ -6,6 +6,7 @@ from office_mcp.engine.outcome import Call
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry
 from office_mcp.engine.store.passwords import ERASED_DIGEST
+from office_mcp.engine.store.sealing import keyed_digest
 from office_mcp.engine.transaction.commits import receipt
 from office_mcp.engine.transaction.digests import digest_of, hide_password
 from office_mcp.engine.transaction.draft_sets import Drafts
@@ -29,7 +30,8 @@ _SIGNS_OF_CHANGE = (
 
 
 def primitives_digest(writers: Sequence[Writer]) -> str:
-    return digest_of([[hide_password(step.primitive.dump()) for step in each.draft.steps] for each in writers])
+    primitives = [[hide_password(step.primitive.dump()) for step in each.draft.steps] for each in writers]
+    return keyed_digest(digest_of(primitives))
 
 
 def _rebuilds_as_previewed(writers: Sequence[Writer], previewed: Json) -> bool:

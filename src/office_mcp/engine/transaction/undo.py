@@ -7,6 +7,7 @@ from functools import partial
 
 from office_mcp.engine import policy
 from office_mcp.engine.outcome import Call, Outcome
+from office_mcp.engine.routing.encrypted import unlock
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry, Part
@@ -213,7 +214,7 @@ class Reversal:
         return FileWriter(draft)
 
     def _copy_writer(self, target: Target, snapshot: bytes) -> Writer:
-        ending = f" before {self._entry.id}{target.app.storage.extension(snapshot)}"
+        ending = f" before {self._entry.id}{target.app.storage.extension(unlock(snapshot, target.name)[0])}"
         path = self._services.router.path_beside(target, ending)
         if not (path.exists() and disk.read_bytes(path) == snapshot):
             disk.create(path, snapshot, [file_of(target)])

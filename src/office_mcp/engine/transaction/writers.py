@@ -11,6 +11,7 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.document import Backend, Document
 from office_mcp.model.view import Check
 from office_mcp.ooxml.disk import Replacement, content_hash
+from office_mcp.ooxml.formats import require_modern_format
 from office_mcp.ooxml.protections import Sources
 from office_mcp.ooxml.save_check import require_well_formed_parts
 
@@ -95,12 +96,14 @@ class FileWriter(Writer):
 
     def __init__(self, draft: FileDraft, content: bytes | None = None) -> None:
         """`content` replaces the file wholesale, instead of the draft's steps."""
+        require_modern_format(Path(draft.name))
         self.draft = draft
         self.snapshot = draft.original
         self._from_draft = content is None
-        self._content = draft.content() if content is None else content
-        if self._from_draft:
-            require_well_formed_parts(draft.original, self._content)
+        if content is None:
+            require_well_formed_parts(draft.readable, edited := draft.content())
+            content = draft.encrypted_as_before(edited)
+        self._content = content
         self._result = content_hash(self._content)
         self._path = Path(draft.name)
         self._replacement = Replacement(self._path)
