@@ -11,7 +11,7 @@ from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 
 from office_mcp.ooxml.charts import parts
-from office_mcp.ooxml.charts.content import ChartData, ChartKind, Look, Series
+from office_mcp.ooxml.charts.content import ONE_SERIES_KINDS, ChartData, ChartKind, Look, Series
 from office_mcp.ooxml.package import Package
 from tests.support.packages import new_findings
 from tests.support.shared import corpus
@@ -36,7 +36,9 @@ def deck_with_chart():
 def test_each_kind_is_valid_and_reads_back(kind):
     before = deck_with_chart()
     package = Package.open(before)
-    series = [Series("A & B", [1.5, None, -3]), Series("=C", [4, 5, 6])][: 1 if kind == "waterfall" else 2]
+    sizes = [1, 2, 3] if kind == "bubble" else ()
+    series = [Series("A & B", [1.5, None, -3], sizes=sizes), Series("=C", [4, 5, 6], sizes=sizes)]
+    series = series[: 1 if kind in ONE_SERIES_KINDS else 2]
     part = parts.add_chart(package, "ppt", kind, ChartData(["x", "y", "z"], series), LOOK)
     parts.graphic_for(package, "ppt/slides/slide1.xml", part)
     assert new_findings(before, package.to_bytes()) == []

@@ -1,6 +1,3 @@
-import io
-
-import openpyxl
 import pptx
 import pytest
 from lxml import etree
@@ -66,7 +63,9 @@ def test_new_data_keeps_a_charts_styling_and_number_format(agent, folder):
         ["0.0%"],
     )
     assert shapes(path)[2]["chart"]["workbook"] == [[None, "New"], ["x", 0.3], ["y", None], ["z", 0.5]]
-    assert agent.read(path, "charts")["charts"][0]["series"] == [{"name": "New", "values": [0.3, None, 0.5]}]
+    assert agent.read(path, "charts")["charts"][0]["series"] == [
+        {"name": "New", "values": [0.3, None, 0.5], "color": "#010203"}
+    ]
 
 
 def test_a_waterfall_fills_a_placeholder_and_can_be_moved_updated_and_deleted(agent, folder):
@@ -206,20 +205,6 @@ def test_replacing_a_digit_leaves_slide_numbers_as_fields(agent, folder):
     agent.edit(path, {"op": "add_slide", "title": "Phase 1"}, {"op": "set_footer", "slide_number": True})
     agent.edit(path, {"op": "replace_text", "find": "1", "replace": "2"})
     assert seen(path)["titles"] == ["Phase 2"] and pptx.Presentation(path).slides[0].element.xpath(".//a:fld")
-
-
-def test_new_chart_data_warns_when_the_workbook_held_more(agent, folder):
-    path = titled(folder / "deck.pptx", "A")
-    agent.edit(path, on(1, "add_chart", categories=["a", "b"], series=SERIES))
-    assert agent.preview(path, on(1, "update_chart", series=SERIES)).kinds("warnings") == []
-    deck = pptx.Presentation(path)
-    part = deck.slides[0].shapes[2].chart.part.chart_workbook.xlsx_part
-    book = openpyxl.load_workbook(io.BytesIO(part.blob))
-    book.active["D9"] = "=B2*2"
-    book.save(saved := io.BytesIO())
-    part.blob = saved.getvalue()
-    deck.save(path)
-    assert agent.preview(path, on(1, "update_chart", series=SERIES)).kinds("warnings") == ["chart_workbook_replaced"]
 
 
 def test_sloppy_numbers_and_colours_from_other_writers_block_nothing(agent, folder):

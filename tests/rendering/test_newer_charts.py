@@ -34,10 +34,11 @@ def test_a_waterfall_on_a_slide(agent, folder):
     assert column_spans(pictures(reply)[0]) == SPANS
 
 
-def test_the_other_kinds_are_named(agent, folder):
+def test_a_chart_that_excel_saved_without_its_values_is_drawn(agent, folder):
     book = shutil.copy(shared_path("corpus/xlsx/openxlsx2_charts.xlsx"), folder)
     warnings = render(agent, book).data["warnings"]
-    assert "boxWhisker" in [warning.get("type") for warning in warnings if warning["kind"] == "chart_not_drawn"]
+    drawn = {warning["type"]: warning["kind"] for warning in warnings if "type" in warning}
+    assert drawn["box"] == "chart_approximated"
 
 
 def test_a_waterfall_on_a_sheet_shows_what_its_cells_hold_now(agent, folder):

@@ -1,20 +1,41 @@
 """A chart's data and look as callers give them, in every app."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from typing import Annotated
+from itertools import groupby
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json, NumberFormat, Text
+from office_mcp.model.chart_options import (
+    AxesAndBins,
+    ChartOptions,
+    DateGiven,
+    Labels,
+    SeriesLook,
+    is_absent,
+    parse_moment,
+)
+from office_mcp.model.chart_rules import Plotted, check_options, number_series
+from office_mcp.model.report import Report
 from office_mcp.ooxml.charts import dates
-from office_mcp.ooxml.charts.content import Chart, ChartData, ChartKind, Legend, Look, Series
+from office_mcp.ooxml.charts.content import (
+    EXTENDED_KINDS,
+    ONE_SERIES_KINDS,
+    Chart,
+    ChartData,
+    ChartKind,
+    Legend,
+    Look,
+    Series,
+    Settings,
+)
 
 _MOST_POINTS, _MOST_SERIES = 32_000, 255
-_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d(?:[T ][\d:]+)?)?")
+_THOUSANDS = "#,##0"
+UNLABELLED_KINDS = ("histogram", "pareto", "box")
+"""The kinds that summarise values, and so need no categories."""
 
 
 def facts_of(chart: Chart) -> Json:
@@ -25,13 +46,30 @@ def facts_of(chart: Chart) -> Json:
 
 def with_dates(chart: Chart) -> Json:
     """Its facts for a caller, who reads and writes dates and not the serial numbers behind them."""
-    data = chart.data
+    data, facts = chart.data, facts_of(chart)
+    for series, each in zip(facts["series"], data.series, strict=True):
+        series |= {"sizes": list(each.sizes)} if each.sizes else {}
+    facts |= {"groups": list(data.groups)} if data.groups else {}
     if not dates.has_dates(data):
-        return facts_of(chart)
+        return facts
     moments = (
         dates.moment_of(each, data.date1904) if isinstance(each, int | float) else None for each in data.categories
     )
-    return facts_of(chart) | {"categories": [each and {"date": dates.iso_text(each)} for each in moments]}
+    return facts | {"categories": [each and {"date": dates.iso_text(each)} for each in moments]}
+
+
+def _usual_format(values: Sequence[float | None]) -> str:
+    """Whole numbers that reach the thousands get separators."""
+    numbers = [value for value in values if value is not None]
+    is_large = any(abs(value) >= 1000 for value in numbers)
+    return _THOUSANDS if is_large and not any(value % 1 for value in numbers) else "General"
+
+
+def _kept_format(code: str, values: Sequence[float | None]) -> str:
+    """A format for thousands would round small figures away."""
+    numbers = [value for value in values if value is not None]
+    is_small = all(abs(value) < 100 for value in numbers) and any(value % 1 for value in numbers)
+    return "#,##0.0#" if code == _THOUSANDS and is_small else code
 
 
 class Plot(Arguments):
@@ -43,6 +81,8 @@ class Plot(Arguments):
     # Left out when false, so that a plan stored without it is still the same plan.
     dated: bool = Field(default=False, exclude_if=lambda dated: not dated)
     """The categories are dates, as serial numbers that count from 1900."""
+    sizes: list[list[float | None]] = Field(default_factory=list, exclude_if=is_absent)
+    groups: list[str | None] = Field(default_factory=list, exclude_if=is_absent)
 
     @classmethod
     def of(cls, data: ChartData) -> "Plot":
@@ -56,10 +96,13 @@ class Plot(Arguments):
 
     def over(self, earlier: ChartData | None = None) -> ChartData:
         """With the number formats of the data that it replaces."""
-        formats = [each.number_format for each in earlier.series] if earlier else []
+        formats = [each.number_format for each in earlier.series] if earlier else list(map(_usual_format, self.values))
         formats += (formats[-1:] or ["General"]) * len(self.names)
-        series = [Series(n, v, number_format=f) for n, v, f in zip(self.names, self.values, formats, strict=False)]
-        data = ChartData(self.categories, series)
+        series = [
+            Series(name, values, number_format=_kept_format(code, values), sizes=self.sizes[at] if self.sizes else ())
+            for at, (name, values, code) in enumerate(zip(self.names, self.values, formats, strict=False))
+        ]
+        data = ChartData(self.categories, series, groups=self.groups)
         if self.dated:
             timed = any(isinstance(point, float) and not point.is_integer() for point in self.categories)
             usual = f"{dates.ISO_FORMAT} hh:mm" if timed else dates.ISO_FORMAT
@@ -102,36 +145,15 @@ class ChartLook(Arguments):
         return Look(**dict(self.look))
 
 
-class SeriesGiven(Arguments):
-    """One series."""
+class SeriesGiven(SeriesLook):
+    """One series: its data, its look, or both."""
 
-    name: Text
+    name: Text | None = None
     """What the legend calls it."""
-    values: list[float | None]
+    values: list[float | None] | None = Field(default=None, max_length=_MOST_POINTS)
     """One for each category. Null leaves a gap."""
-
-
-def _moment(text: str) -> datetime | None:
-    """A month alone stands for its first day."""
-    try:
-        found = _ISO_DATE.fullmatch(text)
-        moment = found and datetime.fromisoformat(text if found[1] else f"{text}-01")
-    except ValueError:
-        return None
-    return moment if moment and moment.year >= 1900 else None
-
-
-def _real_date(text: str) -> str:
-    if _moment(text) is None:
-        raise ValueError("give a real date from 1900 on, year first, as in 2026-04-03")
-    return text
-
-
-class DateGiven(Arguments):
-    """A date."""
-
-    date: Annotated[str, AfterValidator(_real_date)]
-    """As in 2026-04-03."""
+    sizes: list[float | None] | None = None
+    """Those of a bubble chart's bubbles."""
 
 
 Category = Text | float | DateGiven
@@ -141,49 +163,110 @@ def _points(categories: Sequence[Category | None], dated: bool) -> list[str | fl
     plain = [each.date if isinstance(each, DateGiven) else each for each in categories]
     if not dated:
         return plain
-    return [dates.serial_of(moment) if (moment := _moment(str(each))) else None for each in plain]
+    return [dates.serial_of(moment) if (moment := parse_moment(str(each))) else None for each in plain]
 
 
 def _are_dates(categories: Sequence[Category | None], earlier: Sequence[object] | None) -> bool:
     """Text such as 2026-04-03 is a date, except in a chart whose categories are words. 2026-04 is one only in a
     chart that has dates."""
     given = [each for each in categories if each is not None]
-    if not given or not all(isinstance(each, DateGiven) or (isinstance(each, str) and _moment(each)) for each in given):
+    if not given or not all(
+        isinstance(each, DateGiven) or (isinstance(each, str) and parse_moment(each)) for each in given
+    ):
         return False
     if any(isinstance(each, DateGiven) for each in given) or any(isinstance(each, dict) for each in earlier or ()):
         return True
     return not any(isinstance(each, str) for each in earlier or ()) and all(len(str(each)) > 7 for each in given)
 
 
+def _invalid(message: str, fix: str | None = None, quote: object = None) -> OfficeError:
+    return OfficeError(Code.INVALID_ARGUMENT, message, fix=fix, quote=quote)
+
+
+def _check_sizes(kind: str, series: Sequence[SeriesGiven]) -> None:
+    for each in series:
+        if kind != "bubble" and each.sizes is not None:
+            raise _invalid("Only a bubble chart has `sizes`.")
+        if kind == "bubble" and len(each.sizes or ()) != len(each.values or ()):
+            raise _invalid("Each series of a bubble chart needs as many `sizes` as values.", quote=each.name)
+        if any(size is not None and size < 0 for size in each.sizes or ()):
+            raise _invalid("A bubble's size cannot be negative.", quote=each.name)
+
+
+def _check_shape(kind: str, categories: Sequence[object], series: Sequence[SeriesGiven], look: ChartLook) -> None:
+    if any(each.name is None or not each.values for each in series):
+        fix = "Give every series `name` and `values`. To change only how series look, give none of them `values`."
+        raise _invalid("A series has no name or no values.", fix)
+    if not categories and kind not in UNLABELLED_KINDS:
+        raise _invalid("This kind of chart needs `categories`.")
+    lengths = [(each.name, len(each.values or ())) for each in series]
+    if categories and (ragged := [{"series": name, "values": n} for name, n in lengths if n != len(categories)]):
+        message = f"There are {len(categories)} categories, so each series needs as many values."
+        raise _invalid(message, "Fill the gaps with null.", ragged)
+    if kind in ("pie", *ONE_SERIES_KINDS) and len(series) > 1:
+        raise _invalid(f"A {kind} chart shows one series.")
+    if kind in ("scatter", "bubble") and any(isinstance(category, str) for category in categories):
+        raise _invalid(f"A {kind} chart's categories are its x values, so they are numbers.")
+    if look.totals and (kind != "waterfall" or not all(1 <= total <= len(categories) for total in look.totals)):
+        raise _invalid("`totals` are the numbers of a waterfall's categories, from 1.")
+
+
 def _plot(
     kind: str,
     given: Sequence[Category | None],
     series: Sequence[SeriesGiven],
+    groups: Sequence[str | None],
     look: ChartLook,
     earlier: Sequence[object] | None = None,
 ) -> Plot:
-    dated = kind != "waterfall" and _are_dates(given, earlier)
+    dated = kind not in EXTENDED_KINDS and _are_dates(given, earlier)
     categories = _points(given, dated)
-    if ragged := [
-        {"series": each.name, "values": len(each.values)} for each in series if len(each.values) != len(categories)
-    ]:
-        message = f"There are {len(categories)} categories, so each series needs as many values."
-        raise OfficeError(Code.INVALID_ARGUMENT, message, quote=ragged, fix="Fill the gaps with null.")
-    if kind in ("pie", "waterfall") and len(series) > 1:
-        raise OfficeError(Code.INVALID_ARGUMENT, f"A {kind} chart shows one series.")
-    if kind == "scatter" and any(isinstance(category, str) for category in categories):
-        raise OfficeError(Code.INVALID_ARGUMENT, "A scatter chart's categories are its x values, so they are numbers.")
-    if look.totals and (kind != "waterfall" or not all(1 <= total <= len(categories) for total in look.totals)):
-        raise OfficeError(Code.INVALID_ARGUMENT, "`totals` are the numbers of a waterfall's categories, from 1.")
-    names, values = [each.name for each in series], [each.values for each in series]
-    return Plot(categories=categories, names=names, values=values, dated=dated)
+    _check_shape(kind, categories, series, look)
+    _check_sizes(kind, series)
+    if groups and (kind != "treemap" or len(groups) != len(categories)):
+        raise _invalid("`groups` are for a treemap, and name the group of each category.")
+    if len(list(groupby(groups))) > len(set(groups)):
+        raise _invalid("The categories of each group must follow one another.", "Sort the data by group.")
+    return Plot(
+        categories=categories,
+        names=[each.name or "" for each in series],
+        values=[each.values or [] for each in series],
+        dated=dated,
+        sizes=[each.sizes for each in series if each.sizes],
+        groups=list(groups),
+    )
 
 
-class ChartLookArguments(ChartLook):
+def warn_of_negative_values(report: Report, kind: str, values: Sequence[float | None]) -> None:
+    if kind in ("treemap", "funnel", "pareto") and any(value is not None and value < 0 for value in values):
+        report.warn("negative_values", f"A {kind} chart cannot show negative values properly.")
+
+
+class ChartLookArguments(AxesAndBins, ChartLook):
     """Only a caller's code is checked: `ChartLook` also carries the one that a chart had, back to it in an undo."""
 
     number_format: NumberFormat | None = None
-    """For the axis and the labels, such as `0%` or `#,##0`."""
+    """For the primary axis and its series' labels, such as `0%` or `#,##0`."""
+    labels: Labels | None = None
+    """The data labels of every series. A series' own `labels` win."""
+
+    def chart_settings(self) -> Settings:
+        """The arguments that `check_options` takes for the whole chart."""
+        names = {*AxesAndBins.model_fields, "labels", "number_format", "data_labels"}
+        return self.model_dump(include=names, exclude_none=True)
+
+
+def _plotted(kind: str, data: ChartData, is_new: bool) -> Plotted:
+    is_dated = is_new and dates.has_dates(data) and not any(float(each or 0) % 1 for each in data.categories)
+    return Plotted(
+        kind=kind,
+        names=[each.name for each in data.series],
+        values=lambda place: data.series[place].values,
+        has_categories=bool(data.categories),
+        has_words=lambda: any(isinstance(category, str) for category in data.categories),
+        has_dates=is_dated and kind != "radar",
+        date1904=data.date1904,
+    )
 
 
 class NewChart(ChartLookArguments):
@@ -191,33 +274,72 @@ class NewChart(ChartLookArguments):
 
     type: ChartKind = "column"
     """The kind of chart."""
-    categories: list[Category] = Field(min_length=1, max_length=_MOST_POINTS)
-    """The labels along the axis, or a scatter chart's x values. Dates, as `{"date": "2026-04-03"}` or as that text,
-    make a date axis."""
+    categories: list[Category] | None = Field(default=None, min_length=1, max_length=_MOST_POINTS)
+    """The labels along the axis, or the x values of a scatter or bubble chart. Dates, as `{"date": "2026-04-03"}` or
+    as that text, make a date axis. A histogram or a box chart needs none."""
     series: list[SeriesGiven] = Field(min_length=1, max_length=_MOST_SERIES)
-    """The data."""
+    """The data, each series with its `name` and `values` and any options of its own."""
+    groups: list[Text] | None = None
+    """The group of each of a treemap's categories."""
 
     def plot(self) -> Plot:
-        return _plot(self.type, self.categories, self.series, self)
+        return _plot(self.type, self.categories or [], self.series, self.groups or [], self)
+
+    def options(self, plot: Plot, report: Report) -> ChartOptions | None:
+        warn_of_negative_values(report, self.type, plot.values[0])
+        chart = _plotted(self.type, plot.over(), is_new=True)
+        return check_options(chart, self.chart_settings(), dict(enumerate(self.series)), report)
 
 
 class ChartChange(ChartLookArguments):
     """The arguments of an operation that changes a chart."""
 
+    type: ChartKind | None = None
+    """Another kind for the whole chart. Not to or from bubble, waterfall, histogram, pareto, box, treemap or funnel."""
     categories: list[Category] | None = Field(default=None, min_length=1, max_length=_MOST_POINTS)
     """By default they stay. On a date axis, text such as 2026-04-03 is a date too."""
     series: list[SeriesGiven] | None = Field(default=None, min_length=1, max_length=_MOST_SERIES)
-    """All the series, in order. By default they stay."""
+    """With `values`, all the series, in order. Without, only those whose look is to change, by `name`."""
+    groups: list[Text] | None = None
+    """The group of each of a treemap's categories. By default they stay."""
+
+    @property
+    def _gives_values(self) -> bool:
+        return any(each.values is not None or each.sizes is not None for each in self.series or ())
 
     def plot(self, earlier: Json) -> Plot | None:
         """None if only the look changes. `earlier` is the chart as `with_dates` gives it."""
-        if self.categories or self.series:
-            series = self.series or [SeriesGiven(**each) for each in earlier["series"]]
-            unlabelled = [str(number) for number in range(1, len(series[0].values) + 1)] if series else []
-            kept = [
-                DateGiven.model_construct(**each) if isinstance(each, dict) else each for each in earlier["categories"]
-            ]
-            return _plot(earlier["type"], self.categories or kept or unlabelled, series, self, earlier["categories"])
-        if self.look == ChartLook():
-            raise OfficeError(Code.INVALID_ARGUMENT, "Nothing to change was given.")
-        return None
+        if not self.categories and not self._gives_values and self.groups is None:
+            if self.totals and (
+                earlier["type"] != "waterfall"
+                or max(self.totals) > len(earlier["series"][0]["values"])
+                or min(self.totals) < 1
+            ):
+                raise _invalid("`totals` are the numbers of a waterfall's categories, from 1.")
+            return None
+        kind, series = self.type or earlier["type"], [SeriesGiven.model_construct(**each) for each in earlier["series"]]
+        if self.series and self._gives_values:
+            sizes = {each.name: each.sizes for each in series}
+            series = [each.model_copy(update={"sizes": each.sizes or sizes.get(each.name)}) for each in self.series]
+        count = len(series[0].values or ()) if series and kind not in UNLABELLED_KINDS else 0
+        numbered = [float(number) if kind in ("scatter", "bubble") else str(number) for number in range(1, count + 1)]
+        kept = [DateGiven.model_construct(**each) if isinstance(each, dict) else each for each in earlier["categories"]]
+        groups = earlier.get("groups", []) if self.groups is None else self.groups
+        return _plot(kind, self.categories or kept or numbered, series, groups, self, earlier["categories"])
+
+    def options(self, chart: Chart, settings: Settings, plot: Plot | None, report: Report) -> ChartOptions | None:
+        """`settings` are the options that the chart has. Raises if the operation changes nothing."""
+        plotted = _plotted(chart.kind, plot.over(chart.data) if plot else chart.data, not dates.has_dates(chart.data))
+        plotted = replace(plotted, earlier=settings, earlier_names=[each.name for each in chart.data.series])
+        looks: Mapping[int, SeriesLook] = dict(enumerate(self.series or ()))
+        if not self._gives_values:
+            looks = number_series([(each.name, each) for each in self.series or ()], plotted.names)
+        options = check_options(plotted, self.chart_settings(), looks, report, self.type)
+        if not plot and not options and self.look == ChartLook() and not self.type:
+            raise _invalid("Nothing to change was given.")
+        return options
+
+
+def reported(options: ChartOptions | None) -> Json:
+    """The options for a preview or a receipt."""
+    return {"options": {name: value for name, value in options.for_package().items() if value != []}} if options else {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, replace
 from functools import cache
+from itertools import accumulate
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.cells.addresses import Area, Ref, quoted_sheet
@@ -21,6 +22,8 @@ from office_mcp.excel.primitives.charts import (
     ChartLookOf,
     ChartLookState,
     ChartNamed,
+    ChartOptionsOf,
+    ChartOptionsState,
     ChartOutline,
     ChartSource,
     ChartState,
@@ -33,15 +36,14 @@ from office_mcp.excel.primitives.charts import (
 from office_mcp.excel.primitives.shared.empty_cells import MOST_EMPTY_ROWS
 from office_mcp.excel.primitives.shared.objects import free_name
 from office_mcp.model.app import on_file, read_file
+from office_mcp.model.chart_options import settings_of
 from office_mcp.ooxml.charts import parts
-from office_mcp.ooxml.charts.content import ChartData, Look, Point, Series
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS, ChartData, Look, Point, Series
+from office_mcp.ooxml.charts.extended import level_markup
 from office_mcp.ooxml.charts.markup import CX, A, C, fragment, number_of
 from office_mcp.ooxml.charts.series import points_markup
-from office_mcp.ooxml.charts.waterfall import level_markup
 from office_mcp.ooxml.text import printable
 from office_mcp.ooxml.xml import Element
-
-_HIDDEN = "_xlchart.v1."
 
 
 def _chart_part(workbook: Workbook, sheet: str, name: str) -> str | None:
@@ -71,7 +73,10 @@ def _chart(workbook: Workbook, probe: ChartNamed) -> ChartState:
     chart = parts.read_chart(workbook.package, part)
     series = [
         SeriesSource(
-            name=name_of(each, number), values=plain(each.values_reference) or "", name_cell=plain(each.name_reference)
+            name=name_of(each, number),
+            values=plain(each.values_reference) or "",
+            name_cell=plain(each.name_reference),
+            sizes=plain(each.sizes_reference),
         )
         for number, each in enumerate(chart.data.series, 1)
     ]
@@ -93,6 +98,13 @@ def _outline(workbook: Workbook, probe: ChartOutline) -> OutlineState:
 def _look(workbook: Workbook, probe: ChartLookOf) -> ChartLookState:
     part = _chart_part(workbook, probe.sheet, probe.name)
     return ChartLookState(**asdict(parts.read_chart(workbook.package, part).look)) if part else ChartLookState()
+
+
+@on_file(ChartOptionsOf)
+def _options(workbook: Workbook, probe: ChartOptionsOf) -> ChartOptionsState:
+    part = _chart_part(workbook, probe.sheet, probe.name)
+    settings = parts.read_options(workbook.package, part) if part else {}
+    return ChartOptionsState(settings=settings, date1904=workbook.date1904)
 
 
 def _values(workbook: Workbook, ref: Ref) -> list[Value]:
@@ -117,12 +129,14 @@ def _number_format(workbook: Workbook, ref: Ref) -> str:
     return workbook.styles.number_format(workbook.sheet(ref.sheet).styles(ref.area.corner)[0][0])
 
 
-def _data(workbook: Workbook, source: ChartSource, extended: bool) -> ChartData:
+def _data(workbook: Workbook, source: ChartSource, kind: str) -> ChartData:
+    extended = kind in EXTENDED_KINDS
+
     def reference(range: str | None) -> str | None:
         """Excel points the newer charts at their cells through hidden names."""
         if range is None or not extended:
             return range and Ref.of(range).absolute
-        name = free_name(_HIDDEN, [each.name for each in workbook.names()])
+        name = free_name(f"_xlchart.v{2 if kind == 'funnel' else 1}.", [each.name for each in workbook.names()])
         set_hidden_name(workbook, name, Ref.of(range).absolute)
         return name
 
@@ -133,6 +147,8 @@ def _data(workbook: Workbook, source: ChartSource, extended: bool) -> ChartData:
             reference(each.name_cell),
             reference(each.values),
             _number_format(workbook, Ref.of(each.values)),
+            _numbers(workbook, _values(workbook, Ref.of(each.sizes))) if each.sizes else (),
+            reference(each.sizes),
         )
         for each in source.series
     ]
@@ -140,6 +156,13 @@ def _data(workbook: Workbook, source: ChartSource, extended: bool) -> ChartData:
     if source.categories is None:
         return data
     labels = _values(workbook, Ref.of(source.categories))
+    if kind == "treemap" and min((area := Ref.of(source.categories).area).height, area.width) == 2:
+        groups, members = (
+            (labels[: area.width], labels[area.width :]) if source.by_rows else (labels[::2], labels[1::2])
+        )
+        # A group is often named only beside its first member.
+        filled: Iterator[Point] = accumulate(_labels(groups), lambda above, group: above if group is None else group)
+        return replace(data, categories=_labels(members), groups=list(filled))
     if extended or not all(label is None or is_number(label) or isinstance(label, Date | Time) for label in labels):
         return replace(data, categories=_labels(labels))
     return replace(
@@ -155,33 +178,35 @@ def _chart_parts(workbook: Workbook) -> list[str]:
     return [part for part in charts if (package.content_type(part) or "").endswith((".chart+xml", ".chartex+xml"))]
 
 
+def _hidden_names_of(workbook: Workbook, part: str | None) -> set[str]:
+    formulas = workbook.package.xml(part).iter(f"{CX}f", f"{CX}nf") if part else ()
+    return {formula.text for formula in formulas if formula.text and formula.text.startswith("_xlchart.")}
+
+
 def _hidden_names_in_use(workbook: Workbook) -> set[str]:
-    if not any(name.name.startswith("_xlchart.") for name in workbook.names()):
-        return set()
     extended = (part for part in _chart_parts(workbook) if "chartex" in (workbook.package.content_type(part) or ""))
-    formulas = (
-        formula.text or "" for part in extended for formula in workbook.package.xml(part).iter(f"{CX}f", f"{CX}nf")
-    )
-    return {formula for formula in formulas if formula.startswith("_xlchart.")}
+    return {name for part in extended for name in _hidden_names_of(workbook, part)}
 
 
 @on_file(PutChart)
 def _put(workbook: Workbook, put: PutChart) -> None:
     sheet = workbook.sheet(put.sheet)
-    names = _hidden_names_in_use(workbook)
+    names = (
+        _hidden_names_of(workbook, _chart_part(workbook, put.sheet, put.name)) if put.source or put.delete else set()
+    )
     with maintaining_drawings(workbook.package, drawings.drawing_part(sheet)):
         _change_chart(sheet, put)
-    for name in names - _hidden_names_in_use(workbook):
+    for name in names and names - _hidden_names_in_use(workbook):
         set_hidden_name(workbook, name, None)
 
 
 def _change_chart(sheet: Sheet, put: PutChart) -> None:
     workbook, package, look = sheet.workbook, sheet.workbook.package, put.look.for_package()
+    settings = settings_of(put.options)
     if put.kind and put.source and put.box:
-        extended = put.kind == "waterfall"
-        part = parts.add_chart(package, "xl", put.kind, _data(workbook, put.source, extended), look)
+        part = parts.add_chart(package, "xl", put.kind, _data(workbook, put.source, put.kind), look, settings)
         graphic = parts.graphic_for(package, drawings.drawing_part(sheet), part)
-        drawings.add_frame(sheet, graphic, put.name, look.title or "", put.box, extended)
+        drawings.add_frame(sheet, graphic, put.name, look.title or "", put.box, put.kind)
     elif put.delete:
         drawings.remove_drawing(sheet, drawings_on(sheet, put.name)[0])
     else:
@@ -190,9 +215,9 @@ def _change_chart(sheet: Sheet, put: PutChart) -> None:
             if package.xml(part).find(f"{C}pivotSource") is not None:
                 fix = "Change its pivot table, or add an ordinary chart."
                 raise OfficeError(Code.INVALID_OPERATION, "A pivot chart takes its data from its pivot table.", fix=fix)
-            parts.set_chart_data(package, "xl", part, _data(workbook, put.source, parts.is_extended(package, part)))
-        if look != Look():
-            parts.set_chart_look(package, part, look)
+            parts.set_chart_data(package, "xl", part, _data(workbook, put.source, parts.read_chart(package, part).kind))
+        if look != Look() or settings:
+            parts.set_chart_look(package, part, look, settings)
         if put.box:
             drawings.place_drawing(sheet, drawings_on(sheet, put.name)[0], put.box)
 

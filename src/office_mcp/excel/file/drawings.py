@@ -33,6 +33,7 @@ from office_mcp.excel.primitives.drawings import (
 )
 from office_mcp.model.app import on_file
 from office_mcp.ooxml import xml
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS
 from office_mcp.ooxml.charts.markup import SHARED, A, R
 from office_mcp.ooxml.charts.parts import with_fallback
 from office_mcp.ooxml.pictures import decode_picture
@@ -130,7 +131,7 @@ def _add(sheet: Sheet, content: Element, name: str, description: str, box: Box) 
     place_drawing(sheet, drawings_on(sheet, name)[0], box)
 
 
-def add_frame(sheet: Sheet, graphic: Element, name: str, description: str, box: Box, extended: bool) -> None:
+def add_frame(sheet: Sheet, graphic: Element, name: str, description: str, box: Box, kind: str) -> None:
     frame = fragment(
         '<xdr:graphicFrame macro=""><xdr:nvGraphicFramePr><xdr:cNvPr/><xdr:cNvGraphicFramePr/></xdr:nvGraphicFramePr>'
         '<xdr:xfrm><a:off x="0" y="0"/><a:ext cx="0" cy="0"/></xdr:xfrm></xdr:graphicFrame>'
@@ -141,7 +142,7 @@ def add_frame(sheet: Sheet, graphic: Element, name: str, description: str, box: 
         "</xdr:spPr><xdr:txBody><a:bodyPr/><a:p><a:r><a:t>This chart needs Excel 2016 or later.</a:t></a:r></a:p>"
         "</xdr:txBody></xdr:sp>"
     )
-    _add(sheet, with_fallback(frame, notice) if extended else frame, name, description, box)
+    _add(sheet, with_fallback(frame, notice, kind) if kind in EXTENDED_KINDS else frame, name, description, box)
 
 
 def remove_drawing(sheet: Sheet, drawn: StoredDrawing) -> None:

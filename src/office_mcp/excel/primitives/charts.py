@@ -4,10 +4,14 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from pydantic import Field
+
 from office_mcp.excel.cells.addresses import Ref, parse_area, split_sheet
 from office_mcp.excel.primitives.drawings import Box, Drawings
 from office_mcp.excel.primitives.shared.scope import Scope, ScopedPrimitive, ScopedProbe
 from office_mcp.model.arguments import Json
+from office_mcp.model.chart_options import ChartOptions, is_absent
+from office_mcp.model.chart_settings import earlier_options, missing_options, options_to_rebuild
 from office_mcp.model.charts import ChartLook
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, not_kept
@@ -20,6 +24,7 @@ class SeriesSource(State):
     name: str
     values: str
     name_cell: str | None = None
+    sizes: str | None = Field(default=None, exclude_if=is_absent)
 
 
 class ChartSource(State):
@@ -119,6 +124,27 @@ class ChartLookOf(ScopedProbe[ChartLookState]):
         return [Scope("charts", self.sheet), Scope("drawings", self.sheet)]
 
 
+class ChartOptionsState(State):
+    """The answer to `ChartOptionsOf`."""
+
+    settings: Json
+    """As `read_options` gives them. Empty if there is no such chart."""
+    date1904: bool = False
+
+
+class ChartOptionsOf(ScopedProbe[ChartOptionsState]):
+    """The options of a chart's series and axes. An open workbook answers from its bytes."""
+
+    probe = "chart_options"
+    state = ChartOptionsState
+
+    sheet: str
+    name: str
+
+    def reads(self) -> Sequence[Scope]:
+        return [Scope("charts", self.sheet), Scope("drawings", self.sheet)]
+
+
 def _source_of(chart: ChartFacts | None) -> ChartSource | None:
     blocks = [block_of(each.values) for each in chart.series] if chart else []
     if not chart or not blocks or not all(blocks) or (chart.categories and not block_of(chart.categories)):
@@ -140,6 +166,7 @@ class PutChart(ScopedPrimitive):
     look: ChartLook = ChartLook()
     box: Box | None = None
     delete: bool = False
+    options: ChartOptions | None = Field(default=None, exclude_if=is_absent)
 
     def targets(self) -> Sequence[Probe[Any]]:
         probes: list[Probe[Any]] = [ChartOutline(sheet=self.sheet, name=self.name)]
@@ -154,7 +181,7 @@ class PutChart(ScopedPrimitive):
         outline, source = document.read(ChartOutline(sheet=self.sheet, name=self.name)), None
         if self.delete or self.source:
             source = _source_of(document.read(ChartNamed(sheet=self.sheet, name=self.name)).chart)
-            if source is None or (self.delete and outline.kind not in get_args(ChartKind)):
+            if source is None:
                 return None
         back: Json = {"sheet": self.sheet, "name": self.name, "source": source}
         if self.delete or self.box:
@@ -164,15 +191,33 @@ class PutChart(ScopedPrimitive):
         if self.delete or changed - {"title"}:
             look = document.read(ChartLookOf(sheet=self.sheet, name=self.name)).look
         if self.delete:
-            again = PutChart(**back, kind=outline.kind, look=look.model_copy(update={"totals": None}))
-            return Inverse([again], "the deleted chart's formatting")
+            return self._rebuilding(document, back, look)
+        if self.options:
+            back["options"] = earlier_options(self.options, self._settings(document), self.source is not None)
+            if back["options"] is None:
+                return None
         earlier = look.model_dump(include=changed)
         if "number_format" in changed:
             earlier["number_format"] = look.number_format or "General"
         old, new = ([each.name for each in side.series] if side else [] for side in (source, self.source))
         kept = new[: len(old)] == old and self.look.data_labels is not False
         loses = None if kept else "the formatting of series or labels that were dropped, or the links of series' names"
+        if self.options and (self.options.kind or self.options.series):
+            loses = loses or "the series' ties to theme colours, or formatting of theirs that has no option"
         return Inverse([PutChart(**back, look=ChartLook(**earlier))], loses)
+
+    def _settings(self, document: Document) -> Json:
+        return document.read(ChartOptionsOf(sheet=self.sheet, name=self.name)).settings
+
+    def _rebuilding(self, document: Document, back: Json, look: ChartLook) -> Inverse | None:
+        settings = self._settings(document)
+        kind, options = settings.get("first_kind", settings["kind"]), options_to_rebuild(settings)
+        if kind not in get_args(ChartKind) or (options is None and settings["kind"] == "combination"):
+            return None
+        totals = look.totals if document.can.mark_waterfall_totals else None
+        look = look.model_copy(update={"totals": totals or None})
+        again = PutChart(**back, kind=kind, look=look, options=None if options == ChartOptions() else options)
+        return Inverse([again], "the deleted chart's formatting")
 
     def changes(self) -> Sequence[Scope]:
         return [Scope("drawings", self.sheet)]
@@ -181,6 +226,8 @@ class PutChart(ScopedPrimitive):
         found = document.read(ChartOutline(sheet=self.sheet, name=self.name))
         if (found.kind is None) != self.delete or not (self.delete or self._matches(document, found)):
             raise not_kept(self, chart=self.name, found=found.model_dump())
+        if self.options and (missing := missing_options(self.options, self._settings(document))):
+            raise not_kept(self, chart=self.name, options=missing)
 
     def _matches(self, document: Document, found: OutlineState) -> bool:
         if self.source and (not self.kind or not document.is_live):
@@ -189,7 +236,9 @@ class PutChart(ScopedPrimitive):
                 return False
         return (
             (not self.source or len(self.source.series) == found.series)
-            and self.kind in (None, found.kind)
+            and (
+                self.kind in (None, found.kind) or bool(self.options and any(each.kind for each in self.options.series))
+            )
             and self.look.title in (None, found.title)
             and (not self.box or document.read(Drawings(sheet=self.sheet, name=self.name)).drawings[0].fits(self.box))
         )

@@ -4,7 +4,7 @@ from office_mcp.excel.cells.addresses import Area, Ref, parse_areas
 from office_mcp.excel.cells.tables import body_of
 from office_mcp.excel.cells.values import as_json
 from office_mcp.excel.primitives.cells import Cells, pages
-from office_mcp.excel.primitives.charts import ChartNamed
+from office_mcp.excel.primitives.charts import ChartLookOf, ChartNamed, ChartOptionsOf
 from office_mcp.excel.primitives.conditional_formats import SheetRules
 from office_mcp.excel.primitives.drawings import Drawings
 from office_mcp.excel.primitives.filters import FilterOf
@@ -16,6 +16,7 @@ from office_mcp.excel.primitives.validations import SheetValidations
 from office_mcp.excel.primitives.workbook import Book
 from office_mcp.excel.recipes.table_rows import calculated_columns
 from office_mcp.model.arguments import Json
+from office_mcp.model.chart_settings import with_options
 from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View
 
@@ -64,8 +65,18 @@ class TableView(View, Paging):
         return facts | {"rows": rows, "page": page}
 
 
+def _chart(document: Document, sheet: str, name: str) -> Json:
+    if (chart := document.read(ChartNamed(sheet=sheet, name=name)).chart) is None:
+        return {}
+    look = {
+        key: value for key, value in document.read(ChartLookOf(sheet=sheet, name=name)) if value not in (None, "", [])
+    }
+    options = document.read(ChartOptionsOf(sheet=sheet, name=name))
+    return with_options(look | chart.model_dump(exclude_none=True), options.settings, options.date1904)
+
+
 class ChartsView(View, Paging):
-    """The charts and pictures on worksheets, with their places in points and the ranges that charts draw."""
+    """The charts and pictures on worksheets, with their places in points and each chart's ranges and options."""
 
     view = "charts"
 
@@ -77,10 +88,8 @@ class ChartsView(View, Paging):
         states = document.read_all([Drawings(sheet=sheet) for sheet in sheets])
         placed = [(sheet, each) for sheet, state in zip(sheets, states, strict=True) for each in state.drawings]
         charts = [(sheet, each) for sheet, each in placed if each.kind == "chart"]
-        facts = document.read_all([ChartNamed(sheet=sheet, name=each.name) for sheet, each in charts])
         described = [
-            {"sheet": sheet, **each.model_dump(), **(found.chart.model_dump(exclude_none=True) if found.chart else {})}
-            for (sheet, each), found in zip(charts, facts, strict=True)
+            {"sheet": sheet, **each.model_dump(), **_chart(document, sheet, each.name)} for sheet, each in charts
         ]
         images = [{"sheet": sheet, **each.model_dump()} for sheet, each in placed if each.kind == "image"]
         return self.paged("charts", described + images)

@@ -1,6 +1,5 @@
 """Categories that are dates: serial numbers in the chart, on an axis of their own kind."""
 
-from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from lxml import etree
@@ -8,8 +7,9 @@ from lxml import etree
 from office_mcp.common.number_formats.dates import DAYS_TO_1904, EPOCH, FALSE_LEAP_DAY, LAST_DAY
 from office_mcp.common.number_formats.kinds import is_date_format
 from office_mcp.ooxml import xml
-from office_mcp.ooxml.charts.content import ChartData, Point
+from office_mcp.ooxml.charts.content import ChartData
 from office_mcp.ooxml.charts.markup import C, fragment, number_of
+from office_mcp.ooxml.charts.plots import AXIS_ORDER
 from office_mcp.ooxml.xml import Element
 
 ISO_FORMAT = "yyyy\\-mm\\-dd"
@@ -17,12 +17,6 @@ ISO_FORMAT = "yyyy\\-mm\\-dd"
 _UNIT_FORMATS = {"days": ISO_FORMAT, "months": "yyyy\\-mm", "years": "yyyy"}
 _TIME_UNITS = ("baseTimeUnit", "majorUnit", "majorTimeUnit", "minorUnit", "minorTimeUnit")
 _ONLY_FOR_WORDS = ("lblAlgn", "tickLblSkip", "tickMarkSkip", "noMultiLvlLbl")
-_AXIS_ORDER = [
-    *("axId", "scaling", "delete", "axPos", "majorGridlines", "minorGridlines", "title", "numFmt", "majorTickMark"),
-    *("minorTickMark", "tickLblPos", "spPr", "txPr", "crossAx", "crosses", "crossesAt", "auto", "lblOffset"),
-    *_TIME_UNITS,
-    "extLst",
-]
 
 
 def has_dates(data: ChartData) -> bool:
@@ -47,8 +41,10 @@ def iso_text(moment: datetime) -> str:
     return moment.date().isoformat() if moment.time() == time() else moment.isoformat()
 
 
-def _base_unit(points: Sequence[Point], date1904: bool) -> str:
-    moments = [moment_of(point, date1904) for point in points if isinstance(point, int | float)]
+def base_unit(data: ChartData) -> str:
+    """The step between categories that are dates: `days`, `months` or `years`."""
+    serials = [point for point in data.categories if isinstance(point, int | float) and 0 <= point <= LAST_DAY]
+    moments = [moment_of(serial, data.date1904) for serial in serials]
     if len({(each.year, each.month) for each in moments}) < len(moments):
         return "days"
     # Weekly figures may happen to fall in different months.
@@ -78,18 +74,18 @@ def _fit_date_axis(axis: Element, data: ChartData, had_dates: bool) -> None:
     moments = [point for point in data.categories if isinstance(point, int | float)]
     if any(point != int(point) for point in moments) and not had_dates:
         # A date axis would pile up the times of one day.
-        xml.child_in_order(axis, f"{C}auto", [*_AXIS_ORDER[:-1], *_ONLY_FOR_WORDS, "extLst"]).set("val", "0")
+        xml.child_in_order(axis, f"{C}auto", AXIS_ORDER).set("val", "0")
         return
     axis.tag = f"{C}dateAx"
     _remove(axis, *_ONLY_FOR_WORDS)
-    unit, earlier = _base_unit(data.categories, data.date1904), axis.find(f"{C}baseTimeUnit")
+    unit, earlier = base_unit(data), axis.find(f"{C}baseTimeUnit")
     if not had_dates or any(each.get("formatCode") in _UNIT_FORMATS.values() for each in axis.iterfind(f"{C}numFmt")):
         _remove(axis, "numFmt")
-        shown = xml.insert_in_order(axis, fragment('<c:numFmt sourceLinked="0"/>'), _AXIS_ORDER)
+        shown = xml.insert_in_order(axis, fragment('<c:numFmt sourceLinked="0"/>'), AXIS_ORDER)
         shown.set("formatCode", _UNIT_FORMATS[unit])
     if earlier is None or earlier.get("val", "days") != unit:
         _remove(axis, *_TIME_UNITS)
-        xml.insert_in_order(axis, fragment(f'<c:baseTimeUnit val="{unit}"/>'), _AXIS_ORDER)
+        xml.insert_in_order(axis, fragment(f'<c:baseTimeUnit val="{unit}"/>'), AXIS_ORDER)
     for name, extreme in (("min", min), ("max", max)):
         bound = axis.find(f"{C}scaling/{C}{name}")
         if bound is not None and extreme(limit := number_of(bound.get("val")) or 0, *moments) != limit:

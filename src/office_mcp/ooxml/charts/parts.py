@@ -5,10 +5,12 @@ from typing import Literal
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.ooxml import xml
-from office_mcp.ooxml.charts import build, dates, series, waterfall, workbook
-from office_mcp.ooxml.charts.content import Chart, ChartData, ChartKind, Look
-from office_mcp.ooxml.charts.look import apply_look, read_kind, read_look
+from office_mcp.ooxml.charts import build, dates, extended, extended_options, options, series, workbook, workbook_edits
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS, SLICED_KINDS, Chart, ChartData, ChartKind, Look, Settings
+from office_mcp.ooxml.charts.look import read_kind, read_look
 from office_mcp.ooxml.charts.markup import CHART, CHART_EX, CX, SHARED, C, R, fragment
+from office_mcp.ooxml.charts.paint import Palette, palette_of
+from office_mcp.ooxml.charts.plots import all_series
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.theme import ensure_theme
 from office_mcp.ooxml.xml import Element
@@ -25,17 +27,25 @@ def is_extended(package: Package, part: str) -> bool:
     return package.xml(part).tag == f"{CX}chartSpace"
 
 
-def add_chart(package: Package, home: TopFolder, kind: ChartKind, data: ChartData, look: Look) -> str:
+def add_chart(
+    package: Package,
+    home: TopFolder,
+    kind: ChartKind,
+    data: ChartData,
+    look: Look,
+    settings: Settings | None = None,
+    palette: Palette | None = None,
+) -> str:
     """Add a chart's parts and return the name of the main one. `graphic_for` then gives the element that shows it."""
     text_size, filled = _TEXT_SIZES[home], home == "xl"
     if home != "ppt":
         ensure_theme(package, home)
-    if kind == "waterfall":
+    if kind in EXTENDED_KINDS:
         part = package.free_name(f"{home}/charts/chartEx{{}}.xml")
-        package.put(part, waterfall.empty_waterfall(), "application/vnd.ms-office.chartex+xml")
+        package.put(part, extended.empty_chart(kind), "application/vnd.ms-office.chartex+xml")
         for stem, link, content in (
-            ("style", "chartStyle", waterfall.style_part(text_size, filled)),
-            ("colors", "chartColorStyle", waterfall.colours_part()),
+            ("style", "chartStyle", extended.style_part(text_size, filled)),
+            ("colors", "chartColorStyle", extended.colours_part()),
         ):
             name = package.free_name(f"{home}/charts/{stem}{{}}.xml")
             package.put(name, content, f"application/vnd.ms-office.{link.lower()}+xml")
@@ -44,37 +54,41 @@ def add_chart(package: Package, home: TopFolder, kind: ChartKind, data: ChartDat
         part = package.free_name(f"{home}/charts/chart{{}}.xml")
         content_type = "application/vnd.openxmlformats-officedocument.drawingml.chart+xml"
         package.put(part, build.empty_chart(kind, text_size, filled), content_type)
-    set_chart_data(package, home, part, data)
-    set_chart_look(package, part, with_defaults(kind, len(data.series), look))
+    set_chart_data(package, home, part, data, palette)
+    set_chart_look(package, part, with_defaults(kind, len(data.series), look), settings, palette)
     return part
 
 
 def with_defaults(kind: ChartKind, series_count: int, look: Look) -> Look:
     """Fill in the defaults: a legend only where it tells things apart, and labels where there is no axis to read."""
-    sliced = kind in ("pie", "doughnut")
+    sliced = kind in SLICED_KINDS
     return replace(
         look,
         legend=look.legend or ("bottom" if sliced or series_count > 1 else "none"),
-        data_labels=(sliced or kind == "waterfall") if look.data_labels is None else look.data_labels,
+        data_labels=(sliced or kind in ("waterfall", "treemap", "funnel"))
+        if look.data_labels is None
+        else look.data_labels,
     )
 
 
 def graphic_for(package: Package, source: str, part: str) -> Element:
     """Relate a slide, document or drawing to a chart, and give the `a:graphic` for its frame."""
-    extended = is_extended(package, part)
-    prefix, namespace = ("cx", CHART_EX) if extended else ("c", CHART)
-    id = package.relate(source, part, f"{_MICROSOFT}/2014/relationships/chartEx" if extended else "chart")
+    newer = is_extended(package, part)
+    prefix, namespace = ("cx", CHART_EX) if newer else ("c", CHART)
+    id = package.relate(source, part, f"{_MICROSOFT}/2014/relationships/chartEx" if newer else "chart")
     return xml.parse(
         f'<a:graphic {SHARED}><a:graphicData uri="{namespace}">'
         f'<{prefix}:chart xmlns:{prefix}="{namespace}" r:id="{id}"/></a:graphicData></a:graphic>'
     )
 
 
-def with_fallback(frame: Element, fallback: Element) -> Element:
+def with_fallback(frame: Element, fallback: Element, kind: str) -> Element:
     """Wrap an extended chart's frame with the shape that readers without such charts show instead."""
+    prefix, release = ("cx2", "2015/10/21") if kind == "funnel" else ("cx1", "2015/9/8")
     choice = xml.parse(
-        f'<mc:AlternateContent xmlns:mc="{_COMPATIBILITY}"><mc:Choice xmlns:cx1="{_MICROSOFT}/drawing/2015/9/8/chartex"'
-        ' Requires="cx1"/><mc:Fallback/></mc:AlternateContent>'
+        f'<mc:AlternateContent xmlns:mc="{_COMPATIBILITY}">'
+        f'<mc:Choice xmlns:{prefix}="{_MICROSOFT}/drawing/{release}/chartex" Requires="{prefix}"/>'
+        "<mc:Fallback/></mc:AlternateContent>"
     )
     choice[0].append(frame)
     choice[1].append(fallback)
@@ -91,7 +105,7 @@ def read_chart(package: Package, part: str) -> Chart:
     """Read a chart, with the values that it has cached."""
     root = package.xml(part)
     if is_extended(package, part):
-        return waterfall.read(root)
+        return extended.read(root)
     return Chart(read_kind(root), series.read_data(root), read_look(root))
 
 
@@ -100,26 +114,32 @@ def workbook_part(package: Package, chart: str) -> str | None:
     return part if part and part.lower().endswith((".xlsx", ".xlsm")) else None
 
 
-def _has_extra_cells(package: Package, chart: str, shown: ChartData) -> bool:
+def _fuller_workbook(package: Package, chart: str) -> Package | None:
+    """The workbook behind a chart, if it holds more than the chart's data."""
     if (part := workbook_part(package, chart)) is None:
-        return False
+        return None
     book = Package.open(package.read(part))
-    sheets = [book.xml(link.target) for link in book.relationships(book.main_part) if link.kind == "worksheet"]
-    cells = [cell for sheet in sheets for cell in sheet.iter("{*}c") if len(cell)]
-    depth = max((len(series.values) for series in shown.series), default=0)
-    return len(cells) > (depth + 1) * (len(shown.series) + 1) or any(cell.find("{*}f") is not None for cell in cells)
+    return book if workbook_edits.holds_more(book, read_chart(package, chart).data) else None
 
 
-def data_replacement_warnings(package: Package, part: str) -> dict[str, str]:
-    """The warnings, by kind, for replacing the data of a chart outside a workbook."""
-    losses = {}
+def has_fuller_workbook(package: Package, chart: str) -> bool:
+    return _fuller_workbook(package, chart) is not None
+
+
+def data_replacement_warnings(package: Package, part: str, data: ChartData) -> dict[str, str]:
+    """The warnings, by kind, for giving a chart outside a workbook this data."""
+    warnings = {}
     if any(link.external and link.kind in ("oleObject", "package") for link in package.relationships(part)):
-        losses["chart_unlinked"] = "The chart was linked to a workbook. It now holds its own data."
-    if _has_extra_cells(package, part, read_chart(package, part).data):
-        losses["chart_workbook_replaced"] = (
-            "The workbook behind the chart had formulas or other cells. The new one has only the chart's data."
-        )
-    return losses
+        warnings["chart_unlinked"] = "The chart was linked to a workbook. It now holds its own data."
+    if (book := _fuller_workbook(package, part)) is not None:
+        parts_before = set(book)
+        workbook_edits.write_data(book, read_chart(package, part).data, data)
+        if set(book) - parts_before:
+            warnings["chart_data_moved"] = (
+                "The new data would disturb formulas or other cells in the workbook behind the chart, so it is on a new"
+                " sheet there. The old data stays in that workbook until clean_document trims it."
+            )
+    return warnings
 
 
 def require_replaceable_data(package: Package, part: str) -> None:
@@ -127,29 +147,67 @@ def require_replaceable_data(package: Package, part: str) -> None:
         series.require_replaceable(package.xml(part))
 
 
-def set_chart_data(package: Package, home: TopFolder, part: str, data: ChartData) -> None:
-    """Replace, add and drop series. Outside a workbook, a new embedded one replaces the chart's old one or its link."""
+def set_chart_data(
+    package: Package, home: TopFolder, part: str, data: ChartData, palette: Palette | None = None
+) -> None:
+    """Replace, add and drop series. Outside a workbook, the embedded one follows, or replaces the chart's link."""
     if not data.series:
         raise OfficeError(Code.INVALID_ARGUMENT, "A chart needs at least one series.")
-    replace_data = waterfall.replace_data if is_extended(package, part) else series.replace_data
-    if home != "xl" and not is_extended(package, part):
-        dates.fit_axis(package.edit(part), data, dates.has_dates(series.read_data(package.xml(part))))
-    replace_data(package.edit(part), data if home == "xl" else workbook.with_references(data))
+    newer, shown = is_extended(package, part), read_chart(package, part).data
+    content = None
     if home != "xl":
-        _embed(package, home, part, workbook.workbook_of(data))
+        book = _fuller_workbook(package, part)
+        layout = None if book is None else workbook_edits.write_data(book, shown, data)
+        content = workbook.workbook_of(data) if book is None else book.to_bytes()
+        data = workbook.with_references(data, layout)
+        if not newer:
+            dates.fit_axis(package.edit(part), data, dates.has_dates(shown))
+    root, palette = package.edit(part), palette or palette_of(package)
+    # New points and series have new colours behind their labels.
+    if newer:
+        extended.replace_data(root, data)
+        if [len(each.values) for each in data.series] != [len(each.values) for each in shown.series]:
+            extended_options.recolour_labels(root, palette)
+    else:
+        known = all_series(root)
+        series.replace_data(root, data)
+        more_slices = read_kind(root) in SLICED_KINDS and len(data.categories) > len(shown.categories)
+        for each in all_series(root):
+            if more_slices or each not in known:
+                options.recolour_labels(each, palette)
+    if content is not None:
+        _embed(package, home, part, content)
 
 
-def set_chart_look(package: Package, part: str, look: Look) -> None:
-    (waterfall.apply_look if is_extended(package, part) else apply_look)(package.edit(part), look)
+def set_chart_look(
+    package: Package, part: str, look: Look, settings: Settings | None = None, palette: Palette | None = None
+) -> None:
+    """Apply a look and the options of series and axes. `palette` is by default that of the package's own theme."""
+    apply = extended_options.apply_options if is_extended(package, part) else options.apply_options
+    apply(package.edit(part), look, settings or {}, palette or palette_of(package))
+
+
+def read_options(package: Package, part: str, palette: Palette | None = None) -> Settings:
+    """Every option of a chart's series and axes, with those that are automatic."""
+    read = extended_options.read_options if is_extended(package, part) else options.read_options
+    return read(package.xml(part), palette or palette_of(package))
+
+
+def _is_macro_enabled(book: Package) -> bool:
+    return "macroEnabled" in (book.content_type(book.main_part) or "")
 
 
 def _embed(package: Package, home: TopFolder, part: str, content: bytes) -> None:
+    earlier = workbook_part(package, part) or ""
+    # A workbook with macros keeps its type. The part is always new, since a copied chart may share the old one.
+    keeps_macros = earlier.lower().endswith(".xlsm") and _is_macro_enabled(Package.open(content))
+    content_type = (keeps_macros and package.content_type(earlier)) or workbook.CONTENT_TYPE
     for old in list(package.xml(part).iter(f"{C}externalData", f"{CX}externalData")):
         package.unrelate(part, old.get(f"{R}id", ""))
         if (parent := old.getparent()) is not None:
             parent.remove(old)
-    name = package.free_name(f"{home}/embeddings/Microsoft_Excel_Worksheet{{}}.xlsx")
-    package.put(name, content, workbook.CONTENT_TYPE)
+    name = package.free_name(f"{home}/embeddings/Microsoft_Excel_Worksheet{{}}.{'xlsm' if keeps_macros else 'xlsx'}")
+    package.put(name, content, content_type)
     id, root = package.relate(part, name, "package"), package.edit(part)
     if is_extended(package, part):
         root[0].insert(0, fragment(f'<cx:externalData r:id="{id}" cx:autoUpdate="0"/>'))

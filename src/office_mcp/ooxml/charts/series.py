@@ -9,34 +9,25 @@ from office_mcp.common.number_formats.kinds import is_date_format
 from office_mcp.errors import Code, OfficeError
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.charts.content import ChartData, Point, Series
-from office_mcp.ooxml.charts.markup import C, accent, fragment, number_of, point_text
+from office_mcp.ooxml.charts.markup import C, fragment, number_of, point_text
+from office_mcp.ooxml.charts.paint import automatic_fill
+from office_mcp.ooxml.charts.plots import (
+    PLOT_ORDER,
+    SERIES_ORDER,
+    all_series,
+    axis_pair,
+    child_value,
+    drop_empty_plots,
+    family_of,
+    is_secondary,
+    parent_of,
+    plots,
+)
+from office_mcp.ooxml.charts.series_look import colour_slices, give_usual_look
 from office_mcp.ooxml.text import escape
 from office_mcp.ooxml.xml import Element
 
-SERIES_ORDER = [
-    *["idx", "order", "tx", "spPr", "invertIfNegative", "pictureOptions", "marker", "explosion", "dPt", "dLbls"],
-    *["trendline", "errBars", "cat", "val", "xVal", "yVal", "smooth", "shape", "bubbleSize", "bubble3D", "extLst"],
-]
-_PLOT_HEAD = ("barDir", "grouping", "scatterStyle", "radarStyle", "ofPieType", "wireframe", "varyColors", "ser")
 _MOST_POINTS = 1_048_576
-
-
-def plots(root: Element) -> list[Element]:
-    return [child for child in root.iterfind(f"{C}chart/{C}plotArea/*") if str(child.tag).endswith("Chart")]
-
-
-def family_of(plot: Element) -> str:
-    return etree.QName(plot).localname.removesuffix("Chart").removesuffix("3D")
-
-
-def child_value(parent: Element, name: str, default: str = "") -> str:
-    child = parent.find(f"{C}{name}")
-    return default if child is None else child.get("val", default)
-
-
-def all_series(root: Element) -> list[Element]:
-    found = [series for plot in plots(root) for series in plot.iterfind(f"{C}ser")]
-    return sorted(found, key=lambda series: int(child_value(series, "order", "0")))
 
 
 def first_child(series: Element, *names: str) -> Element | None:
@@ -65,13 +56,28 @@ def _format(holder: Element | None) -> str:
     return (None if holder is None else holder.findtext(f".//{C}formatCode")) or "General"
 
 
+def _numbers(holder: Element | None) -> list[float | None]:
+    return [None if isinstance(point, str) else point for point in read_points(holder)]
+
+
 def read_data(root: Element) -> ChartData:
     elements, found = all_series(root), []
     for element in elements:
         name, values = first_child(element, "tx"), first_child(element, "val", "yVal")
         words = " ".join(point_text(point) for point in read_points(name) if point is not None)
-        numbers = [None if isinstance(point, str) else point for point in read_points(values)]
-        found.append(Series(words, numbers, _reference(name), _reference(values), _format(values)))
+        sizes = first_child(element, "bubbleSize")
+        bubbles = () if sizes is None else _numbers(sizes)
+        found.append(
+            Series(
+                words,
+                _numbers(values),
+                _reference(name),
+                _reference(values),
+                _format(values),
+                bubbles,
+                _reference(sizes),
+            )
+        )
     categories = next((held for element in elements if (held := first_child(element, "cat", "xVal")) is not None), None)
     code = _format(categories)
     if code == "General":
@@ -95,32 +101,54 @@ def points_markup(points: Sequence[Point], reference: str | None, number_format:
     return f"<c:{kind}Ref><c:f>{escape(reference)}</c:f><c:{kind}Cache>{body}</c:{kind}Cache></c:{kind}Ref>"
 
 
-def require_replaceable(root: Element) -> None:
-    if not plots(root) or any(family_of(plot) in ("bubble", "stock", "surface") for plot in plots(root)):
+def require_replaceable(root: Element, with_sizes: bool = False) -> None:
+    families = set(map(family_of, plots(root)))
+    if "bubble" in families and not with_sizes:
+        message = "The data of a bubble chart cannot be replaced without the bubbles' sizes."
+        raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix="Use update_chart, and give each series `sizes`.")
+    if not families or families & {"stock", "surface"}:
         raise OfficeError(
             Code.UNSUPPORTED_OPERATION,
-            "The data of a bubble, stock or surface chart cannot be replaced.",
+            "The data of a stock or surface chart cannot be replaced.",
             fix="Ask the user to change it in Office, or add a chart of another kind.",
         )
 
 
-def replace_data(root: Element, data: ChartData) -> None:
-    """Replace all series. Each keeps the styling of the old one with its name, or else of the first left over."""
-    require_replaceable(root)
-    spare = list(zip(all_series(root), read_data(root).series, strict=True))
+def pair_by_name(spare: list[tuple[Element, Series]], wanted: Sequence[Series]) -> dict[int, tuple[Element, Series]]:
+    """Take from `spare` an old series for each wanted one: that of its name, or else the first left over."""
     owners: dict[int, tuple[Element, Series]] = {}
     for by_name in (True, False):
-        for position, series in enumerate(data.series):
+        for position, series in enumerate(wanted):
             match = next((old for old in spare if not by_name or old[1].name == series.name), None)
             if position not in owners and match is not None:
                 owners[position] = match
                 spare.remove(match)
+    return owners
+
+
+def replace_data(root: Element, data: ChartData) -> None:
+    """Replace all series. Each keeps the styling of the old one with its name, or else of the first left over."""
+    require_replaceable(root, all(each.sizes for each in data.series))
+    spare = list(zip(all_series(root), read_data(root).series, strict=True))
+    owners = pair_by_name(spare, data.series)
     for position, series in enumerate(data.series):
         element, old = owners.get(position) or (_new_series(root), None)
         kept_format = old.number_format if old and series.number_format == "General" else series.number_format
         _fill(element, position, series, data, kept_format)
     for element, _ in spare:
-        _drop(root, element)
+        parent_of(element).remove(element)
+    if spare:
+        drop_empty_plots(root)
+    show_linked_formats(root)
+
+
+def show_linked_formats(root: Element) -> None:
+    """An axis that follows its cells' number format keeps a copy of it, which is all that some readers look at."""
+    for secondary in (False, True):
+        up = axis_pair(root, secondary)[1]
+        drawn = (each for each in all_series(root) if is_secondary(parent_of(each)) == secondary)
+        for number in [] if up is None else up.findall(f"{C}numFmt[@sourceLinked='1']"):
+            number.set("formatCode", next((_format(first_child(each, "val", "yVal")) for each in drawn), "General"))
 
 
 def _put(series: Element, name: str, markup: str | None) -> None:
@@ -133,7 +161,7 @@ def _put(series: Element, name: str, markup: str | None) -> None:
 def _fill(element: Element, position: int, series: Series, data: ChartData, number_format: str) -> None:
     plot = element.getparent()
     assert plot is not None
-    across, up = ("xVal", "yVal") if family_of(plot) == "scatter" else ("cat", "val")
+    across, up = ("xVal", "yVal") if family_of(plot) in ("scatter", "bubble") else ("cat", "val")
     xml.child_in_order(element, f"{C}order", SERIES_ORDER).set("val", str(position))
     if series.name_reference:
         _put(element, "tx", points_markup([series.name], series.name_reference, None))
@@ -146,62 +174,27 @@ def _fill(element: Element, position: int, series: Series, data: ChartData, numb
     categories = points_markup(data.categories, data.categories_reference, None if worded else categories_format)
     _put(element, across, categories if data.categories else None)
     _put(element, up, points_markup(series.values, series.values_reference, number_format))
+    if family_of(plot) == "bubble":
+        _put(element, "bubbleSize", points_markup(series.sizes, series.sizes_reference, "General"))
     for own in [*element.iterfind(f"{C}dPt"), *element.iterfind(f"{C}dLbls/{C}dLbl")]:
         if int(child_value(own, "idx", "0")) >= len(series.values) and (parent := own.getparent()) is not None:
             parent.remove(own)
     if family_of(plot) in ("pie", "doughnut") and (element.find(f"{C}dPt") is not None or not _has_own_style(element)):
-        _colour_slices(element, len(series.values))
+        colour_slices(element, len(series.values))
 
 
 def _has_own_style(series: Element) -> bool:
     return series.find(f"{C}spPr") is not None
 
 
-def _colour_slices(series: Element, count: int) -> None:
-    coloured = {int(child_value(point, "idx", "0")) for point in series.iterfind(f"{C}dPt")}
-    gap = '<a:ln w="19050"><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></a:ln>'
-    for position in sorted(set(range(count)) - coloured):
-        markup = f'<c:idx val="{position}"/><c:bubble3D val="0"/><c:spPr>{accent(position)}{gap}</c:spPr>'
-        xml.insert_in_order(series, fragment(f"<c:dPt>{markup}</c:dPt>"), SERIES_ORDER)
-
-
 def _new_series(root: Element) -> Element:
     """Add a series to the first plot, with the labels of the series before it and the theme's next colour."""
     plot = plots(root)[0]
     index = max((int(child_value(series, "idx", "0")) for series in all_series(root)), default=-1) + 1
-    colour = accent(index)
-    line = f'<c:spPr><a:ln w="28575" cap="rnd">{colour}<a:round/></a:ln></c:spPr>'
-    unmarked, straight = '<c:marker><c:symbol val="none"/></c:marker>', '<c:smooth val="0"/>'
-    dots = (
-        f'<c:marker><c:symbol val="circle"/><c:size val="7"/><c:spPr>{colour}<a:ln>{colour}</a:ln></c:spPr></c:marker>'
-    )
-    # Areas that are not stacked would hide each other.
-    veil = '<a:alpha val="70000"/>' if child_value(plot, "grouping") == "standard" else ""
-    style = {
-        "bar": f'<c:spPr>{colour}</c:spPr><c:invertIfNegative val="0"/>',
-        "area": f"<c:spPr>{colour.replace('</a:schemeClr>', f'{veil}</a:schemeClr>')}</c:spPr>",
-        "line": f"{line}{unmarked}{straight}",
-        "radar": f"{line}{unmarked}",
-        "scatter": f'<c:spPr><a:ln w="19050"><a:noFill/></a:ln></c:spPr>{dots}{straight}',
-    }.get(family_of(plot), "")
-    series = fragment(f'<c:ser><c:idx val="{index}"/>{style}</c:ser>')
-    head = list(plot.iterchildren(*(f"{C}{name}" for name in _PLOT_HEAD)))
-    if head and (model := head[-1].find(f"{C}dLbls")) is not None:
+    models = plot.findall(f"{C}ser")[-1:]
+    series = xml.insert_in_order(plot, fragment(f'<c:ser><c:idx val="{index}"/></c:ser>'), PLOT_ORDER)
+    give_usual_look(series, automatic_fill(index))
+    for model in (labels for each in models for labels in each.iterfind(f"{C}dLbls")):
         labels = xml.insert_in_order(series, copy.deepcopy(model), SERIES_ORDER)
         etree.strip_elements(labels, f"{C}dLbl", f"{C}extLst")
-    plot.insert(plot.index(head[-1]) + 1 if head else 0, series)
     return series
-
-
-def _drop(root: Element, series: Element) -> None:
-    """Remove a series, its plot if that is then empty, and the axes that only that plot used."""
-    plot = series.getparent()
-    assert plot is not None
-    plot.remove(series)
-    area = plot.getparent()
-    if plot.find(f"{C}ser") is None and area is not None and len(plots(root)) > 1:
-        area.remove(plot)
-        used = {axis.get("val") for other in plots(root) for axis in other.iterfind(f"{C}axId")}
-        for axis in [child for child in area if str(child.tag).endswith("Ax")]:
-            if child_value(axis, "axId") not in used:
-                area.remove(axis)

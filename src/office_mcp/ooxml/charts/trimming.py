@@ -1,14 +1,11 @@
 """Cutting the workbook behind a chart down to the cells that the chart shows."""
 
-import re
 from collections import defaultdict
 
 from office_mcp.ooxml.charts.content import Point
 from office_mcp.ooxml.charts.markup import CX, C, number_of
-from office_mcp.ooxml.charts.workbook import Cells, workbook_with
+from office_mcp.ooxml.charts.workbook import Cells, parse_reference, workbook_with
 from office_mcp.ooxml.xml import Element
-
-_REFERENCE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!(\[,]+))!\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?")
 
 
 def trimmed_workbook(chart: Element) -> bytes | None:
@@ -18,12 +15,11 @@ def trimmed_workbook(chart: Element) -> bytes | None:
     """
     sheets: dict[str, Cells] = defaultdict(dict)
     for formula in chart.iter("{*}f"):
-        holder, found = formula.getparent(), _REFERENCE.fullmatch(formula.text or "")
+        holder, found = formula.getparent(), parse_reference(formula.text or "")
         if holder is None or found is None or not (levels := _cached_levels(holder)):
             return None
-        cells = sheets[found[2] or found[1].replace("''", "'")]
-        top, left = int(found[4]), _column_number(found[3])
-        bottom, right = int(found[6] or top), _column_number(found[5] or found[3])
+        sheet, top, left, bottom, right = found
+        cells = sheets[sheet]
         # The first level is the innermost, which lies nearest to the values.
         down = len(levels) == right - left + 1 and formula.get("dir") != "row"
         for depth, level in enumerate(levels):
@@ -31,10 +27,6 @@ def trimmed_workbook(chart: Element) -> bytes | None:
                 cells[(top + index, right - depth) if down else (bottom - depth, left + index)] = point
     date1904 = any(each.get("val", "1") in ("1", "true") for each in chart.iterchildren(f"{C}date1904"))
     return workbook_with(sheets, date1904) if sheets else None
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _cached_levels(holder: Element) -> list[dict[int, tuple[Point, str]]]:

@@ -1,8 +1,11 @@
 """The small workbook behind a chart in a deck or a document, which Edit Data opens."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
 from office_mcp.ooxml import xml
@@ -11,42 +14,109 @@ from office_mcp.ooxml.charts.markup import point_text
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.text import escape
 
-_MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+_MAIN = f'xmlns="{MAIN}"'
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 CONTENT_TYPE = f"{_TYPE}.sheet"
-_FIRST_CUSTOM_FORMAT = 164
+SHEET_TYPE = f"{_TYPE}.worksheet+xml"
+FIRST_CUSTOM_FORMAT = 164
+_REFERENCE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!(\[,]+))!\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?")
 
 Cells = dict[tuple[int, int], tuple[Point, str]]
 """Each cell's value and number format, by its row and column."""
+
+
+class Block(NamedTuple):
+    """The cells that a reference names."""
+
+    sheet: str
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+class Layout(NamedTuple):
+    """Where a chart's data lies: from this corner, a line of categories and then a line for each series."""
+
+    sheet: str = "Sheet1"
+    top: int = 1
+    left: int = 1
+    by_rows: bool = False
+
+    def place(self, line: int, point: int) -> tuple[int, int]:
+        """The row and column of a point of a line. Point 0 is the line's name."""
+        return (self.top + line, self.left + point) if self.by_rows else (self.top + point, self.left + line)
+
+    def reference(self, *corners: tuple[int, int]) -> str:
+        """The reference to one cell or between two, each given by its line and point."""
+        sheet = (
+            self.sheet if re.fullmatch(r"[A-Za-z]{4,}\d*", self.sheet) else "'{}'".format(self.sheet.replace("'", "''"))
+        )
+        places = (self.place(*corner) for corner in corners)
+        return f"{sheet}!" + ":".join(f"${_letters(column)}${row}" for row, column in places)
 
 
 def _letters(column: int) -> str:
     return (_letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26)) if column else ""
 
 
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def address(row: int, column: int) -> str:
+    return f"{_letters(column)}{row}"
+
+
+def parse_reference(text: str) -> Block | None:
+    """None for a name, another workbook or several areas."""
+    if (found := _REFERENCE.fullmatch(text)) is None:
+        return None
+    left, right = _column_number(found[3]), _column_number(found[5] or found[3])
+    return Block(found[2] or found[1].replace("''", "'"), int(found[4]), left, int(found[6] or found[4]), right)
+
+
 def _depth(data: ChartData) -> int:
     return max(1, len(data.categories), *(len(series.values) for series in data.series))
 
 
-def with_references(data: ChartData) -> ChartData:
-    """Categories go down column A of Sheet1, and each series has a column under its name."""
-    last = _depth(data) + 1
-    series = [
-        replace(each, name_reference=f"Sheet1!${at}$1", values_reference=f"Sheet1!${at}$2:${at}${last}")
-        for each, at in zip(data.series, map(_letters, range(2, len(data.series) + 2)), strict=True)
-    ]
-    return replace(data, series=series, categories_reference=f"Sheet1!$A$2:$A${last}", by_rows=False)
+def with_references(data: ChartData, layout: Layout | None = None) -> ChartData:
+    """By default, categories go down column A of Sheet1, and each series has a column under its name."""
+    layout, last, labels = layout or Layout(), _depth(data), 2 if data.groups else 1
+    lines, series = count(labels), []
+    for each in data.series:
+        line = next(lines)
+        sizes = next(lines) if each.sizes else None
+        series.append(
+            replace(
+                each,
+                name_reference=layout.reference((line, 0)),
+                values_reference=layout.reference((line, 1), (line, last)),
+                sizes_reference=None if sizes is None else layout.reference((sizes, 1), (sizes, last)),
+            )
+        )
+    categories = layout.reference((0, 1), (labels - 1, last))
+    return replace(data, series=series, categories_reference=categories, by_rows=layout.by_rows)
+
+
+def cells_of(data: ChartData, layout: Layout) -> Cells:
+    """The whole block that `with_references` refers to, with its empty cells."""
+    lines: list[tuple[Point, Sequence[Point], str]] = [(None, data.groups, "General")] if data.groups else []
+    lines.append((None, data.categories, data.categories_format))
+    for each in data.series:
+        lines.append((each.name, each.values, each.number_format))
+        lines += [("Size", each.sizes, "General")] if each.sizes else []
+    depth = _depth(data)
+    return {
+        layout.place(line, at): (point, code)
+        for line, (name, points, code) in enumerate(lines)
+        for at, point in enumerate([name, *points, *[None] * (depth - len(points))])
+    }
 
 
 def workbook_of(data: ChartData) -> bytes:
-    columns: list[list[Point]] = [[None, *data.categories], *([each.name, *each.values] for each in data.series)]
-    formats = [data.categories_format, *(each.number_format for each in data.series)]
-    cells = {
-        (row, number): (point, code)
-        for number, (column, code) in enumerate(zip(columns, formats, strict=True), 1)
-        for row, point in enumerate(column, 1)
-    }
-    return workbook_with({"Sheet1": cells}, data.date1904)
+    return workbook_with({"Sheet1": cells_of(data, Layout())}, data.date1904)
 
 
 def workbook_with(sheets: Mapping[str, Cells], date1904: bool = False) -> bytes:
@@ -66,28 +136,29 @@ def workbook_with(sheets: Mapping[str, Cells], date1904: bool = False) -> bytes:
     book = f'<workbook {_MAIN} xmlns:r="{xml.RELATIONSHIPS}">{system}<sheets>{entries}</sheets></workbook>'
     add("", "workbook", "officeDocument", "sheet.main", book)
     for number, cells in enumerate(sheets.values(), 1):
-        sheet = f"<worksheet {_MAIN}><sheetData>{_rows(cells, styles)}</sheetData></worksheet>"
-        add("xl/workbook.xml", f"worksheets/sheet{number}", "worksheet", "worksheet", sheet)
+        add("xl/workbook.xml", f"worksheets/sheet{number}", "worksheet", "worksheet", sheet_markup(cells, styles))
     add("xl/workbook.xml", "styles", "styles", "styles", _styles(custom))
     return package.to_bytes()
 
 
-def _rows(cells: Cells, styles: Mapping[str, int]) -> str:
+def sheet_markup(cells: Cells, styles: Mapping[str, int]) -> str:
     rows: dict[int, list[str]] = defaultdict(list)
     for row, column in sorted(cells):
         point, code = cells[row, column]
-        rows[row].append(_cell(f"{_letters(column)}{row}", point, styles[code]))
-    return "".join(f'<row r="{row}">{"".join(markup)}</row>' for row, markup in rows.items())
+        rows[row].append(cell_markup(row, column, point, styles[code]))
+    body = "".join(f'<row r="{row}">{"".join(markup)}</row>' for row, markup in rows.items())
+    return f"<worksheet {_MAIN}><sheetData>{body}</sheetData></worksheet>"
 
 
-def _cell(address: str, point: Point, style: int) -> str:
+def cell_markup(row: int, column: int, point: Point, style: int) -> str:
+    name = address(row, column)
     if isinstance(point, str):
-        return f'<c r="{address}" t="inlineStr"><is><t xml:space="preserve">{escape(point)}</t></is></c>'
-    return "" if point is None else f'<c r="{address}" s="{style}"><v>{point_text(point)}</v></c>'
+        return f'<c r="{name}" t="inlineStr"><is><t xml:space="preserve">{escape(point)}</t></is></c>'
+    return "" if point is None else f'<c r="{name}" s="{style}"><v>{point_text(point)}</v></c>'
 
 
 def _styles(custom: list[str]) -> str:
-    numbered = dict(enumerate(custom, _FIRST_CUSTOM_FORMAT))
+    numbered = dict(enumerate(custom, FIRST_CUSTOM_FORMAT))
     formats = "".join(f'<numFmt numFmtId="{id}" formatCode={quoteattr(code)}/>' for id, code in numbered.items())
     cells = "".join(f'<xf numFmtId="{id}" xfId="0" applyNumberFormat="1"/>' for id in (0, *numbered))
     return (

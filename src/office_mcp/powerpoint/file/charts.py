@@ -1,6 +1,7 @@
 """Adds and changes charts."""
 
 from office_mcp.model.app import on_file
+from office_mcp.model.chart_options import settings_of
 from office_mcp.ooxml.charts import parts as charts
 from office_mcp.powerpoint.file.shapes import add_to_slide
 from office_mcp.powerpoint.package.charts import chart_part
@@ -13,7 +14,10 @@ from office_mcp.powerpoint.primitives.charts import InsertChart, WriteChart
 @on_file(InsertChart)
 def _insert_chart(deck: Deck, insertion: InsertChart) -> None:
     slide, package = deck.edit(insertion.slide), deck.package
-    part = charts.add_chart(package, "ppt", insertion.type, insertion.plot.over(), insertion.look.for_package())
+    look, settings = insertion.look.for_package(), settings_of(insertion.options)
+    part = charts.add_chart(
+        package, "ppt", insertion.type, insertion.plot.over(), look, settings, slide.theme.slot_colour
+    )
     frame = graphic_frame(slide, "Chart", insertion.box, charts.graphic_for(package, slide.part, part))
     if charts.is_extended(package, part):
         fallback = fragment(
@@ -21,17 +25,19 @@ def _insert_chart(deck: Deck, insertion: InsertChart) -> None:
             f'{box_markup(insertion.box)}</a:xfrm><a:prstGeom prst="rect"><a:avLst/></a:prstGeom></p:spPr><p:txBody>'
             "<a:bodyPr/><a:p><a:r><a:t>This chart needs PowerPoint 2016 or later.</a:t></a:r></a:p></p:txBody></p:sp>"
         )
-        frame = charts.with_fallback(frame, fallback)
+        frame = charts.with_fallback(frame, fallback, insertion.type)
     add_to_slide(slide, insertion, frame)
 
 
 @on_file(WriteChart)
 def _write_chart(deck: Deck, change: WriteChart) -> None:
     package = deck.package
-    part = chart_part((deck.edit if change.plot else deck.slide)(change.slide).at(change.path))
+    slide = (deck.edit if change.plot else deck.slide)(change.slide)
+    part, palette = chart_part(slide.at(change.path)), slide.theme.slot_colour
     assert part
     if change.plot:
-        for kind, message in charts.data_replacement_warnings(package, part).items():
+        data = change.plot.over(charts.read_chart(package, part).data)
+        for kind, message in charts.data_replacement_warnings(package, part, data).items():
             deck.pending_report.warn(kind, message, slide=change.slide)
-        charts.set_chart_data(package, "ppt", part, change.plot.over(charts.read_chart(package, part).data))
-    charts.set_chart_look(package, part, change.look.for_package())
+        charts.set_chart_data(package, "ppt", part, data, palette)
+    charts.set_chart_look(package, part, change.look.for_package(), settings_of(change.options), palette)

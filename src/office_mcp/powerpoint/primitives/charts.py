@@ -1,14 +1,25 @@
 """Primitives that add and change charts."""
 
+from pydantic import Field
+
 from office_mcp.model.arguments import Json
+from office_mcp.model.chart_options import ChartOptions, is_absent
+from office_mcp.model.chart_settings import missing_options
 from office_mcp.model.charts import ChartLook, Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Inverse, not_kept
 from office_mcp.ooxml.charts.content import ChartKind
 from office_mcp.powerpoint.arguments import ShapePath
+from office_mcp.powerpoint.package.charts import chart_options
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.primitives.base import SlideEdit
 from office_mcp.powerpoint.primitives.shapes import ShapeInsertion
 from office_mcp.powerpoint.probes import SlideAt, SlideDetail, walk
+
+
+def _shape(document: Document, slide: int, path: ShapePath) -> Shape:
+    return document.file(Deck).slide(slide).at(path)
 
 
 class InsertChart(ShapeInsertion):
@@ -20,21 +31,26 @@ class InsertChart(ShapeInsertion):
     type: ChartKind
     plot: Plot
     look: ChartLook
+    options: ChartOptions | None = Field(default=None, exclude_if=is_absent)
 
     def confirm(self, document: Document) -> Json:
         if not self.plot.shown_by(charts := document.read(SlideDetail(slide=self.slide)).charts):
             raise not_kept(self, charts=charts)
+        shape = self.options and _shape(document, self.slide, (self.at,))
+        if self.options and shape and (missing := missing_options(self.options, chart_options(shape))):
+            raise not_kept(self, options=missing)
         return super().confirm(document)
 
 
 class WriteChart(SlideEdit):
-    """Replaces a chart's data, if there is a `plot`, and changes its titles, legend or labels."""
+    """Replaces a chart's data, if there is a `plot`, and changes its look and options."""
 
     op = "write_chart"
 
     path: ShapePath
     plot: Plot | None
     look: ChartLook
+    options: ChartOptions | None = Field(default=None, exclude_if=is_absent)
 
     def inverse(self, document: Document) -> Inverse | None:
         if not self.needs_opposite(document):
@@ -58,3 +74,7 @@ class WriteChart(SlideEdit):
         titled = self.look.title is None or any(chart["title"] == self.look.title for chart in charts)
         if not titled or (self.plot and not self.plot.shown_by(charts)):
             raise not_kept(self, charts=charts)
+        if self.options and (
+            missing := missing_options(self.options, chart_options(_shape(document, self.slide, self.path)))
+        ):
+            raise not_kept(self, options=missing)

@@ -4,6 +4,7 @@ from office_mcp.common.matching import TextPattern
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.document import Document
 from office_mcp.ooxml.charts import parts as charts
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS
 from office_mcp.ooxml.charts.dates import has_dates
 from office_mcp.ooxml.charts.parts import workbook_part
 from office_mcp.ooxml.package import Package
@@ -41,7 +42,7 @@ def com_can_perform(document: Document, edit: DeckEdit) -> bool:
         case WriteTable():
             return _small(edit.values) if edit.changed is None else len(edit.changed) <= MOST_CELLS
         case InsertChart():
-            return edit.type != "waterfall" and not edit.plot.dated
+            return edit.type not in (*EXTENDED_KINDS, "bubble") and not edit.plot.dated and not edit.options
         case WriteChart():
             return _can_write_chart(document.file(Deck).slide(edit.slide).at(edit.path), edit)
         case RewriteText():
@@ -65,12 +66,12 @@ def _has_own_data(shape: Shape) -> bool:
 
 def _can_write_chart(shape: Shape, change: WriteChart) -> bool:
     package, part = shape.slide_part.package, chart_part(shape)
-    if part is None or charts.is_extended(package, part):
+    if part is None or charts.is_extended(package, part) or change.options:
         return False
     if change.plot is None:
         return True
     chart = charts.read_chart(package, part)
-    if change.plot.dated or has_dates(chart.data):
+    if change.plot.dated or has_dates(chart.data) or charts.has_fuller_workbook(package, part):
         return False
     # Styling stays with a series' place, so each series that stays must keep its place among the others.
     names, wanted = [series.name for series in chart.data.series], change.plot.names

@@ -9,7 +9,7 @@ from office_mcp.ooxml.charts.texts import chart_texts
 from office_mcp.powerpoint.addressing import slides_in_scope
 from office_mcp.powerpoint.analysis.search import Hit, hits_in
 from office_mcp.powerpoint.arguments import SlideNumber
-from office_mcp.powerpoint.package.charts import chart_part, chart_with_dates
+from office_mcp.powerpoint.package.charts import chart_in_full, chart_part
 from office_mcp.powerpoint.package.comments import comments_on
 from office_mcp.powerpoint.package.contents import equations_in
 from office_mcp.powerpoint.package.deck import Deck
@@ -60,7 +60,7 @@ class Comments(PerSlide):
 
 
 class Charts(PerSlide):
-    """Each chart's type, titles, categories and series, as update_chart takes them. Dates are `{"date": ...}`.
+    """Each chart's type, titles, categories, series and options, as update_chart takes them. Dates are `{"date": ...}`.
     `other_text` has its labels, text boxes and outer categories."""
 
     view = "charts"
@@ -71,13 +71,14 @@ class Charts(PerSlide):
             {"slide": number, "shape": shape.id, "name": shape.name, **facts, **_other_text(shape, facts)}
             for number in slides
             for shape in deck.slide(number).walk()
-            if (facts := chart_with_dates(shape))
+            if (facts := chart_in_full(shape))
         ]
         return self.paged("charts", charts)
 
 
 def _other_text(shape: Shape, facts: Json) -> Json:
     given = [*facts.values(), *facts["categories"], *(series["name"] for series in facts["series"])]
+    given += [*facts.get("groups", ()), facts.get("secondary_axis", {}).get("title")]
     known = {each for each in given if isinstance(each, str)}
     texts = chart_texts(shape.slide_part.package, chart_part(shape) or "")
     return without_empty({"other_text": [text for text in texts if text not in known]})

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from pydantic import Field
+
 from office_mcp.errors import Code, OfficeError
+from office_mcp.model.chart_options import ChartOptions, is_absent, settings_of
+from office_mcp.model.chart_settings import missing_options
 from office_mcp.model.charts import ChartLook, Plot
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, not_kept
 from office_mcp.ooxml.charts import parts
+from office_mcp.ooxml.charts.paint import palette_of
 from office_mcp.word.package.charts import LocatedChart, chart_at, chart_digest
 from office_mcp.word.package.excerpts import make_excerpt, open_excerpt
 from office_mcp.word.package.stories import describe_location
@@ -40,18 +45,29 @@ class WriteChart(RestoreParagraphs):
 
     position: int
     gist: str
+    options: ChartOptions | None = Field(default=None, exclude_if=is_absent)
+    """Those that the new copy was given, for reading back."""
 
     @classmethod
-    def from_chart(cls, file: WordFile, chart: LocatedChart, plot: Plot | None, look: ChartLook) -> Self:
+    def from_chart(
+        cls,
+        file: WordFile,
+        chart: LocatedChart,
+        plot: Plot | None,
+        look: ChartLook,
+        options: ChartOptions | None = None,
+    ) -> Self:
         holder = file.story(chart.story)
         assert holder
         copy = open_excerpt(make_excerpt(file, [file.paragraph(chart.story, chart.index)], holder.part))
+        palette = palette_of(file.package)
         if plot:
-            parts.set_chart_data(copy.package, "word", chart.part, plot.over(chart.read(copy).data))
-        if look != ChartLook():
-            parts.set_chart_look(copy.package, chart.part, look.for_package())
+            parts.set_chart_data(copy.package, "word", chart.part, plot.over(chart.read(copy).data), palette)
+        if look != ChartLook() or options:
+            parts.set_chart_look(copy.package, chart.part, look.for_package(), settings_of(options), palette)
         saved = saved_from_excerpt(chart.index, make_excerpt(copy, copy.paragraphs()[:1]))
-        return cls(story=chart.story, saved=[saved], position=chart.position, gist=chart_digest(chart.read(copy)))
+        gist = chart_digest(chart.read(copy))
+        return cls(story=chart.story, saved=[saved], position=chart.position, gist=gist, options=options)
 
     @property
     def _chart(self) -> ChartAt:
@@ -73,11 +89,18 @@ class WriteChart(RestoreParagraphs):
         super().confirm(document)
         if document.read(self._chart).gist != self.gist:
             raise not_kept(self, **describe_location(self.story, self.saved[0].index))
+        if self.options:
+            file = document.file(WordFile)
+            if missing := missing_options(self.options, parts.read_options(file.package, self.locate(file).part)):
+                raise not_kept(self, options=missing)
 
 
-def plan_chart_update(document: Document, chart: LocatedChart, plot: Plot | None, look: ChartLook) -> WriteChart:
+def plan_chart_update(
+    document: Document, chart: LocatedChart, plot: Plot | None, look: ChartLook, options: ChartOptions | None = None
+) -> WriteChart:
     """The primitive that gives a chart new data or a new appearance. Warns of what the new data replaces."""
     file = document.file(WordFile)
-    for kind, message in parts.data_replacement_warnings(file.package, chart.part).items() if plot else ():
+    data = plot and plot.over(chart.read(file).data)
+    for kind, message in parts.data_replacement_warnings(file.package, chart.part, data).items() if data else ():
         document.report.warn(kind, message, **describe_location(chart.story, chart.index))
-    return WriteChart.from_chart(file, chart, plot, look)
+    return WriteChart.from_chart(file, chart, plot, look, options)

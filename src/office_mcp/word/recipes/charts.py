@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Literal
 
 from office_mcp.model.arguments import Arguments, Text
-from office_mcp.model.charts import ChartChange, NewChart, with_dates
+from office_mcp.model.chart_options import settings_of
+from office_mcp.model.charts import ChartChange, NewChart, reported, with_dates
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.ooxml.charts import parts
+from office_mcp.ooxml.charts.paint import palette_of
 from office_mcp.word.package.charts import LocatedChart, charts_in
 from office_mcp.word.package.fragments import Fragment
 from office_mcp.word.package.runs import new_run
@@ -50,17 +52,27 @@ class InsertChart(BlockRecipe, NewChart):
     def insert(self, document: Document) -> Iterator[Operation]:
         plot, fragment = self.plot(), Fragment()
         package, width = fragment.file.package, self.width or document.read(Sections()).column_width
-        part = parts.add_chart(package, "word", self.type, plot.over(), self.look.for_package())
+        options = self.options(plot, document.report)
+
+        def palette(slot: str) -> str | None:
+            """An open document hands over its file only if labels stand on a theme colour."""
+            return palette_of(document.file(WordFile).package)(slot)
+
+        part = parts.add_chart(
+            package, "word", self.type, plot.over(), self.look.for_package(), settings_of(options), palette
+        )
         graphic = parts.graphic_for(package, fragment.file.main_part, part)
         drawing = fragment.drawing("Chart", graphic, (width, self.height or width * _PROPORTION), self.alt_text)
-        run = make("r", parts.with_fallback(drawing, make("pict")) if parts.is_extended(package, part) else drawing)
+        run = make(
+            "r", parts.with_fallback(drawing, make("pict"), self.type) if parts.is_extended(package, part) else drawing
+        )
         fragment.blocks = [fragment.paragraph(run, align=self.align, keep_with_next=bool(self.caption) or None)]
         if self.caption:
             fragment.blocks.append(fragment.paragraph(new_run(self.caption), style="caption", align=self.align))
         if not self.alt_text.strip():
             document.report.warn("no_alt_text", "The chart has no alt_text, so a screen reader cannot describe it.")
         placed = self.plan_insertion(document, fragment)
-        self.report(document, "chart_inserted", placed, type=self.type, series=plot.names)
+        self.report(document, "chart_inserted", placed, type=self.type, series=plot.names, **reported(options))
         yield placed
 
 
@@ -81,8 +93,8 @@ class ChartTarget(Arguments):
 
 
 class UpdateChart(Recipe, ChartTarget, ChartChange):
-    """Replace a chart's data, titles, legend or labels. Its styling stays. New data replaces the whole workbook behind
-    the chart. Word cannot track this."""
+    """Change a chart's data, kind, titles, legend, labels, series or axes. All else stays, in the chart and in the
+    workbook behind it. Word cannot track this."""
 
     op = "update_chart"
     example = {"chart": 1, "series": [{"name": "Revenue", "values": [1200, 1310]}]}
@@ -90,11 +102,13 @@ class UpdateChart(Recipe, ChartTarget, ChartChange):
     def lower(self, document: Document) -> Iterator[Operation]:
         chart = self.locate(document)
         require_unprotected(document)
-        plot = self.plot(with_dates(chart.read(document.file(WordFile))))
-        facts = self.look.model_dump(exclude_none=True)
+        file = document.file(WordFile)
+        plot = self.plot(with_dates(shown := chart.read(file)))
+        options = self.options(shown, parts.read_options(file.package, chart.part), plot, document.report)
+        facts = self.look.model_dump(exclude_none=True) | reported(options)
         facts |= {"series": plot.names, "points": len(plot.categories)} if plot else {}
         warn_if_tracking(document, "a change to a chart")
         document.report.change(
             "chart_updated", chart=self.chart, **describe_location(chart.story, chart.index), **facts
         )
-        yield plan_chart_update(document, chart, plot, self.look)
+        yield plan_chart_update(document, chart, plot, self.look, options)
