@@ -34,11 +34,11 @@ def test_a_waterfall_on_a_slide(agent, folder):
     assert column_spans(pictures(reply)[0]) == SPANS
 
 
-def test_a_chart_that_excel_saved_without_its_values_is_drawn(agent, folder):
+def test_a_chart_that_cannot_be_drawn_is_named(agent, folder):
     book = shutil.copy(shared_path("corpus/xlsx/openxlsx2_charts.xlsx"), folder)
     warnings = render(agent, book).data["warnings"]
     drawn = {warning["type"]: warning["kind"] for warning in warnings if "type" in warning}
-    assert drawn["box"] == "chart_approximated"
+    assert drawn["box"] == "chart_not_drawn"
 
 
 def test_a_waterfall_on_a_sheet_shows_what_its_cells_hold_now(agent, folder):
