@@ -8,13 +8,13 @@ from office_mcp.excel.formulas.functions import KNOWN, file_name_of
 
 _TOKEN = re.compile(
     r"""(?P<text>"(?:[^"]|"")*") | \[(?P<reference>(?:'(?:[^']|'')*'|[^]'])*)\] | (?P<function>[A-Za-z_][\w.]*)\( |
-        (?P<array>\{(?:"(?:[^"]|"")*"|[^}"])*\}) | (?P<error>\#[A-Z/0]+[!?]?) | (?P<symbol>[;~!'])""",
+        (?P<array>\{(?:"(?:[^"]|"")*"|[^}"])*\}) | (?P<error>\#[A-Z/0]+[!?]?) | (?P<symbol>[;~!']|\$\$)""",
     re.VERBOSE,
 )
 _CORNER = r"\$?('(?:[^']|'')*'|[^.:'\]]*)\.(\$?[A-Z]*\$?[0-9]*)"
 _RANGE = re.compile(rf"{_CORNER}(?::{_CORNER})?")
 _IN_AN_ARRAY = re.compile(r'"(?:[^"]|"")*"|[;|]|\(\)')
-_SYMBOLS = {";": ",", "~": ",", "!": " "}
+_SYMBOLS = {";": ",", "~": ",", "!": " ", "$$": ""}
 _RENAMED = {"FORMULA": "FORMULATEXT", "SKEWP": "SKEW.P", "FDIST": "F.DIST", "FINV": "F.INV", "CHISQINV": "CHISQ.INV"}
 # OpenFormula's functions of these names treat negative numbers, or take arguments, in another way than Excel's.
 _DIFFERENT = ("CEILING", "FLOOR")

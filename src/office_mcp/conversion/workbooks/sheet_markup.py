@@ -45,7 +45,7 @@ def _iter_rows(sheet: SheetContent, styles: list[int], strings: dict[str, int]) 
         for column in sorted(columns[row]):
             value, style = sheet.cells[row, column]
             formula = sheet.formulas.get((row, column))
-            yield _cell(cell_name(row, column), value, styles[style], formula, strings)
+            yield _cell(cell_name(row, column), value, styles[style] if style < len(styles) else 0, formula, strings)
         yield "</row>"
 
 

@@ -18,7 +18,7 @@ def _colour(tag: str, colour: Colour) -> str:
 def _font(font: Font) -> str:
     flags = [f"<{tag}/>" for tag, is_on in (("b", font.bold), ("i", font.italic), ("strike", font.strike)) if is_on]
     underline = f'<u val="{font.underline}"/>' if font.underline else ""
-    size, name = min(max(font.size, 1), 409)(font.name[:31] or Font().name)
+    size, name = min(max(font.size, 1), 409), attribute_markup(font.name[:31] or Font().name)
     face = f'<sz val="{size:g}"/>{_colour("color", font.colour)}<name val="{name}"/>'
     return f"<font>{''.join(flags)}{underline}{face}</font>"
 

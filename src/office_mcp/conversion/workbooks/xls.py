@@ -7,11 +7,11 @@ import olefile
 import xlrd
 
 from office_mcp.conversion.properties import summary_of
-from office_mcp.conversion.result import Conversion
+from office_mcp.conversion.result import Conversion, unreadable
 from office_mcp.conversion.workbooks import content as model
 from office_mcp.conversion.workbooks.content import CellFormat, CellValue, Colour, SheetContent, WorkbookContent
 from office_mcp.conversion.workbooks.writer import legal_sheet_names, write_workbook
-from office_mcp.conversion.workbooks.xls_records import RecordReader
+from office_mcp.conversion.workbooks.xls_records import RecordReader, hiding_records
 from office_mcp.excel.cells.addresses import Area
 from office_mcp.ooxml.archive import COMPOUND_FILE, damaged_file_error
 
@@ -21,6 +21,7 @@ _UNREAD_BEFORE_97 = ("formulas", "names", "drawings", "pivots", "comments", "fil
 _SPELT_OUT = (5, 6, 7, 8, 41, 42, 43, 44)
 _FIRST_SYSTEM_COLOUR = 64
 _DEFAULT_FORMAT = 15
+_NAMES, _NOTES_AND_LINKS = (0x18,), (0x1C, 0x5D, 0x1B6, 0x1B8, 0x800)
 
 
 def read(content: bytes) -> Conversion:
@@ -29,7 +30,7 @@ def read(content: bytes) -> Conversion:
         file = olefile.OleFileIO(io.BytesIO(content))
         stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
         workbook.properties, has_macros = summary_of(file), file.exists("_VBA_PROJECT_CUR")
-    book = _open(stream)
+    book = _open(stream, workbook)
     workbook.date1904 = bool(book.datemode)
     formats = [_format(book, each) for each in book.xf_list]
     # Index 0 is for a cell that has no format of its own, so each of the file's is one further on.
@@ -47,13 +48,22 @@ def read(content: bytes) -> Conversion:
     return conversion
 
 
-def _open(stream: bytes) -> Any:
-    try:
-        # Its notes would otherwise go to stdout, which carries the protocol.
-        return xlrd.open_workbook(file_contents=stream, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
-    except Exception as error:
-        # It has assertions and errors of many kinds for a record that it does not expect.
-        raise damaged_file_error("its records in the legacy format do not fit together") from error
+def _open(stream: bytes, workbook: WorkbookContent) -> Any:
+    """xlrd gives up on a whole file over one name, note or link that it does not expect, so it is not shown them."""
+    for hidden in (_NAMES, _NAMES + _NOTES_AND_LINKS):
+        shown = hiding_records(stream, hidden)
+        try:
+            # Its log would otherwise go to stdout, which carries the protocol.
+            return xlrd.open_workbook(
+                file_contents=shown, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+            )
+        except Exception as error:
+            # It has assertions and errors of many kinds.
+            failure = error
+            workbook.left_out.update(("comments", "hyperlinks"))
+    if "encrypted" in str(failure):
+        raise unreadable("The file is encrypted by a method that cannot be read here.") from failure
+    raise damaged_file_error("its records in the legacy format do not fit together") from failure
 
 
 def _colour(book: Any, index: int) -> Colour:

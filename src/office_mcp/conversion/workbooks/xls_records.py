@@ -1,7 +1,7 @@
 """What xlrd does not give of an .xls file: formulas, names, settings, and the features that are left out."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from office_mcp.conversion.binary import Cursor
 from office_mcp.conversion.workbooks.binary_formulas import FormulaContext, SheetSpan, Tokens
@@ -43,6 +43,17 @@ def _iter_records(stream: bytes, position: int) -> Iterator[tuple[int, Cursor]]:
             return
         if depth == 1:
             yield kind, Cursor(b"".join(pieces))
+
+
+def hiding_records(stream: bytes, kinds: Collection[int]) -> bytes:
+    """The stream with these records given a type that no reader knows. Every offset stays as it is."""
+    hidden, position = bytearray(stream), 0
+    while position + 4 <= len(stream):
+        kind, length = struct.unpack_from("<HH", stream, position)
+        if kind in kinds:
+            hidden[position : position + 2] = b"\xff\x7f"
+        position += 4 + length
+    return bytes(hidden)
 
 
 def _tokens(record: Cursor, length: int | None = None) -> Tokens:
