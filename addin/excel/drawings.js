@@ -36,7 +36,7 @@ export function cornerOf(sheet, box) {
 }
 
 /**
- * @param {Excel.Chart | Excel.Shape} drawing
+ * @param {Excel.Chart | Excel.Shape | Excel.Slicer} drawing
  * @param {Box} box
  * @param {Excel.Range | null} corner
  */

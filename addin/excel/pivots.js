@@ -1,18 +1,7 @@
 import { supports } from "../runtime/host.js";
+import { applySettings, FUNCTIONS, presentFields } from "./pivot-settings.js";
 import { ourWord } from "./words.js";
 import { rangeAt } from "./ranges.js";
-
-const FUNCTIONS = /** @type {const} */ ({
-  sum: "Sum",
-  count: "Count",
-  average: "Average",
-  min: "Min",
-  max: "Max",
-  product: "Product",
-  count_numbers: "CountNumbers",
-  stdev: "StandardDeviation",
-  var: "Variance",
-});
 
 /** @param {{items: {name: string}[]}} hierarchies */
 const namesOf = (hierarchies) => hierarchies.items.map(({ name }) => name);
@@ -70,16 +59,17 @@ export const primitives = {
       const pivot = home.pivotTables.add(name, source, home.getRange(plan.at));
       // It would change the widths of the user's columns.
       if (supports("ExcelApi", "1.9")) pivot.layout.autoFormat = false;
-      pivot.layout.layoutType = "Tabular";
-      for (const field of plan.fields.rows) pivot.rowHierarchies.add(pivot.hierarchies.getItem(field));
-      for (const field of plan.fields.columns) pivot.columnHierarchies.add(pivot.hierarchies.getItem(field));
-      for (const field of plan.fields.filters) pivot.filterHierarchies.add(pivot.hierarchies.getItem(field));
-      for (const value of plan.fields.values) {
-        const data = pivot.dataHierarchies.add(pivot.hierarchies.getItem(value.field));
-        data.summarizeBy = FUNCTIONS[/** @type {keyof typeof FUNCTIONS} */ (value.function)];
-        if (value.number_format) data.numberFormat = value.number_format;
-        data.name = value.name;
-      }
+      if (plan.settings) applySettings(pivot, { ...plan.settings, layout: plan.settings.layout ?? "tabular" }, null);
+    },
+  },
+  change_pivot: {
+    since: "1.8",
+    async *run(context, { sheet, name, settings }) {
+      const pivot = context.workbook.worksheets.getItem(sheet).pivotTables.getItem(name);
+      const present = await presentFields(context, pivot);
+      yield;
+      pivot.refresh();
+      applySettings(pivot, settings, present);
     },
   },
   refresh_pivot: {

@@ -33,6 +33,10 @@ class Capabilities:
     """Set a number format on whole rows or columns, beyond the cells in use."""
     mark_waterfall_totals: bool = False
     """Mark bars of a waterfall chart as totals."""
+    change_pivot_caches: bool = False
+    """Group a pivot table's fields, calculate new ones, and change its source or its style."""
+    make_data_tables: bool = False
+    """Make a what-if data table."""
     find_special_cells: bool = False
     """List a range's visible cells, or tell whether a sheet has any validation, in one call."""
 
@@ -75,6 +79,8 @@ FILE = Capabilities(
     store_theme_colors=True,
     read_hidden_tab_colors=True,
     format_numbers_in_whole_lines=True,
+    change_pivot_caches=True,
+    make_data_tables=True,
     mark_waterfall_totals=True,
     # Word
     reach_text_boxes=True,
@@ -98,6 +104,8 @@ COM = Capabilities(
     store_theme_colors=True,
     read_hidden_tab_colors=True,
     format_numbers_in_whole_lines=True,
+    change_pivot_caches=True,
+    make_data_tables=True,
     mark_waterfall_totals=True,
     find_special_cells=True,
     # Word

@@ -56,7 +56,8 @@ def test_sensitivity_to_one_input_and_to_two(book, model):
     assert one["results"] == [[100, {"error": "#DIV/0!"}], [200, 1]]
     units = {"input": "Inputs!B2", "values": [1, 2, 3]}
     book.edit("write_sensitivity", output="Model!B1", rows=prices, columns=units, to="Cases")
-    assert book.rows("Cases") == [["Profit: Price down, Units across", 1, 2, 3], [5, 1, 2, 3], [6, 2, 4, 6]]
+    written = book.read("range", range="Cases!A1:D3")["values"]
+    assert written == [["Profit: Price down, Units across", 1, 2, 3], [5, 1, 2, 3], [6, 2, 4, 6]]
     assert book.rows("Inputs") == model["Inputs"]
     unused = book.read("sensitivity", output="Model!B1", rows=prices, columns=units | {"input": "Inputs!B3"})
     assert [warning["range"] for warning in unused["warnings"]] == ["Inputs!B3"]

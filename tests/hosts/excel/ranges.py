@@ -6,7 +6,7 @@ from openpyxl.cell.cell import Cell, MergedCell
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import from_excel
-from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from tests.hosts.excel import switches
 from tests.hosts.excel.results import ErrorText, constant, formula_of
@@ -130,8 +130,10 @@ class Range:
         return self.workbook.results.values.get((self.sheet, cell.row, cell.column))
 
     def _arrays(self):
-        firsts = [cell for cell in self.sheet._cells.values() if isinstance(cell.value, ArrayFormula)]
-        arrays = [(self.worksheet.get_range(cell.value.ref), cell.value.text) for cell in firsts]
+        firsts = [
+            cell for cell in self.sheet._cells.values() if isinstance(cell.value, ArrayFormula | DataTableFormula)
+        ]
+        arrays = [(self.worksheet.get_range(cell.value.ref), formula_of(cell)) for cell in firsts]
         return [(array, text) for array, text in arrays if array.overlaps(self)]
 
     @property

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import ironcalc
+from openpyxl.utils import coordinate_to_tuple
 from openpyxl.utils.datetime import to_excel
-from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 # IronCalc cannot parse Sheet1!#REF!, which is a reference that gives #REF! ([MS-XLSX] 2.2.2, ref-constant).
 DEAD_SHEET_CELL = re.compile(r"(?:'[^']+'|\w+)!#REF!")
@@ -40,7 +42,35 @@ def constant(cell):
 def formula_of(cell):
     if isinstance(cell.value, ArrayFormula):
         return cell.value.text
+    if isinstance(table := cell.value, DataTableFormula):
+        return "=TABLE({},{})".format(*(cell or "" for cell in _inputs_of(table)))
     return cell.value if cell.data_type == "f" and isinstance(cell.value, str) else None
+
+
+def _inputs_of(table):
+    """The row's input cell and the column's (ISO 29500-1, 18.3.1.40)."""
+    return (table.r1, table.r2) if str(table.dtr) == "1" or str(table.dt2D) == "1" else (None, table.r1)
+
+
+def _try_values(model, index, table):
+    """A what-if table's results by row and column. Each is a formula on its edge, with the trial values entered."""
+    area, (row_input, column_input) = CellRange(table.ref), _inputs_of(table)
+    top, left, found = area.min_row - 1, area.min_col - 1, {}
+    for row, column in area.cells:
+        trials = {
+            coordinate_to_tuple(cell): edge
+            for cell, edge in ((row_input, (top, column)), (column_input, (row, left)))
+            if cell
+        }
+        before = {cell: model.get_cell_content(index, *cell) for cell in trials}
+        for cell, edge in trials.items():
+            model.update_cell_with_number(index, *cell, model.get_cell_value(index, *edge))
+        model.evaluate()
+        found[row, column] = _value(model, (index, top if column_input else row, left if row_input else column))
+        for cell, content in before.items():
+            model.set_user_input(index, *cell, content)
+    model.evaluate()
+    return found
 
 
 def _value(model, place):
@@ -93,6 +123,8 @@ def calculate(book):
         return results
     model = _model(book)
     filled = set()
+    tables = [(index, cell.value) for index, cell in formulas if isinstance(cell.value, DataTableFormula)]
+    formulas = [(index, cell) for index, cell in formulas if not isinstance(cell.value, DataTableFormula)]
     for index, cell in formulas:
         if isinstance(cell.value, ArrayFormula):
             block = [each for row in cell.parent[f"{cell.coordinate}:{cell.value.ref.split(':')[-1]}"] for each in row]
@@ -112,6 +144,8 @@ def calculate(book):
     }
     for place in filled | spilled:
         results.values[sheets[place[0]], *place[1:]] = _value(model, place)
+    for index, table in tables:
+        results.values |= {(sheets[index], *cell): value for cell, value in _try_values(model, index, table).items()}
     for index, row, column in sorted(((index, cell.row, cell.column) for index, cell in formulas), reverse=True):
         bottom, right = row, column
         while (index, bottom + 1, column) in spilled:

@@ -16,7 +16,7 @@ from office_mcp.excel.primitives.formats import SetFormats
 from office_mcp.excel.primitives.merges import SetMerges
 from office_mcp.excel.primitives.moves import MoveCells
 from office_mcp.excel.primitives.names import SetName
-from office_mcp.excel.primitives.pivots import PutPivotTable, RefreshPivot, pivot_places
+from office_mcp.excel.primitives.pivots import ChangePivot, PutPivotTable, RefreshPivot, pivot_places
 from office_mcp.excel.primitives.protection import SetProtection
 from office_mcp.excel.primitives.row_compaction import CloseUpRows
 from office_mcp.excel.primitives.shared.resolving import resolve
@@ -68,15 +68,15 @@ def _table(document: Document, put: PutTable) -> Iterator[Touch]:
             yield _arranges(*shape.ref, name)
 
 
-def _pivot(document: Document, pivot: PutPivotTable | RefreshPivot) -> Iterator[Touch]:
+def _pivot(document: Document, pivot: PutPivotTable | ChangePivot | RefreshPivot) -> Iterator[Touch]:
     """How far it will reach is not known beforehand."""
     plan = pivot.plan if isinstance(pivot, PutPivotTable) else None
-    present = pivot_places(document, pivot.sheet).get(pivot.name)
+    present = pivot_places(document, pivot.sheet, pivot.name).get(pivot.name)
     planned = Area.of(split_sheet(plan.at)[1]) if plan else WHOLE_SHEET
     area = present.area if present else planned
     if plan:
         area = area._replace(top=max(1, area.top - len(plan.fields.filters) - bool(plan.fields.filters)))
-    grows = plan or isinstance(pivot, RefreshPivot)
+    grows = plan or not isinstance(pivot, PutPivotTable)
     yield _changes(pivot.sheet, area._replace(bottom=MAX_ROWS, right=MAX_COLUMNS) if grows else area)
 
 
@@ -134,7 +134,7 @@ class WorkbookPlaces(Places):
                 yield _redefines(primitive.name)
             case PutTable():
                 yield from _table(document, primitive)
-            case PutPivotTable() | RefreshPivot():
+            case PutPivotTable() | ChangePivot() | RefreshPivot():
                 yield from _pivot(document, primitive)
             case ScopedPrimitive():
                 yield from (_of_scope(scope) for scope in primitive.changes() if scope != RESULTS)

@@ -13,6 +13,7 @@ from office_mcp.excel.analysis.root_finding import find_root
 from office_mcp.excel.analysis.survey import Survey
 from office_mcp.excel.cells.addresses import Ref
 from office_mcp.excel.cells.values import Stored, Value, as_json, is_number, tidy, to_stored_value, to_typed_value
+from office_mcp.excel.package.calculation.dependencies.graph import rows_of
 from office_mcp.excel.package.calculation.solver import Result
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.shared.resolving import one_cell
@@ -74,6 +75,21 @@ class Trials:
             )
         self.estimated |= result.doubt == "estimate"
         return result.value
+
+    def typed_precedents(self, but: Sequence[Ref]) -> dict[Ref, float]:
+        """The typed numbers that the outputs depend on, apart from these. Long lists are left out."""
+        graph = self.workbook.calculation.graph()
+        work = graph.work_in(map(graph.region, self.outputs))
+        work |= graph.upstream(work, lambda *_: True)
+        read = {(link.sheet, run.read(link, *rows)) for run, *rows in rows_of(work) for link in run.parsed.links}
+        numbers = {
+            Ref.cell(sheet.name, row, column): cell.value
+            for sheet, area in read
+            if area.size <= _MOST_CASES
+            for row, column, cell in sheet.cells(area)
+            if isinstance(cell.value, int | float) and is_number(cell.value)
+        }
+        return {ref: value for ref, value in sorted(numbers.items()) if ref not in but and not any(graph.runs_in(ref))}
 
     def warnings(self) -> list[Json]:
         message = "The calculation could not be checked against Excel's own results, so these figures are estimates."

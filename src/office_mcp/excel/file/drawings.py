@@ -60,7 +60,7 @@ def _lengths(anchor: Element, tag: str, *names: str) -> list[float]:
     return [0 if found is None else int(found.get(name, 0)) / EMU_PER_POINT for name in names]
 
 
-def _measure(sheet: Sheet, drawn: StoredDrawing) -> Drawing:
+def measure_drawing(sheet: Sheet, drawn: StoredDrawing) -> Drawing:
     start, end = drawn.anchor.find(f"{D}from"), drawn.anchor.find(f"{D}to")
     left, top = _lengths(drawn.anchor, "pos", "x", "y") if start is None else _corner(sheet, start)
     width, height = _lengths(drawn.anchor, "ext", "cx", "cy")
@@ -76,7 +76,7 @@ def place_drawing(sheet: Sheet, drawn: StoredDrawing, box: Box) -> None:
     if drawn.is_grouped:
         fix = "Ask the user to move the group, or to ungroup it."
         raise OfficeError(Code.INVALID_OPERATION, "That is part of a group, so it cannot be moved alone.", fix=fix)
-    now, anchor = _measure(sheet, drawn).box.model_dump(), drawn.anchor
+    now, anchor = measure_drawing(sheet, drawn).box.model_dump(), drawn.anchor
     columns, rows = rulers(sheet)
     if box.at:
         cell = Area.of(box.at)
@@ -169,7 +169,7 @@ def _drawings(workbook: Workbook, probe: Drawings) -> DrawingsState:
     measured, current = drawing_index(workbook.package, found[0].part).measured, rulers(sheet)
     for each in found:
         if each.element not in measured or measured[each.element][0] is not current:
-            measured[each.element] = current, _measure(sheet, each)
+            measured[each.element] = current, measure_drawing(sheet, each)
     return DrawingsState(drawings=[measured[each.element][1] for each in found])
 
 

@@ -107,6 +107,10 @@ class SheetFormulas:
         heads = [found.head for block in self._sheet.blocks for found in _with_areas(block)]
         return [head.area for head in heads if head.area and head.group is None and head.area.size > 1]
 
+    def data_tables(self) -> list[Area]:
+        heads = [found.head for block in self._sheet.blocks for found in _with_areas(block)]
+        return [head.area for head in heads if head.area and head.kind == "dataTable"]
+
     @property
     def masters(self) -> dict[str, FormulaMatch]:
         if self._masters is None:

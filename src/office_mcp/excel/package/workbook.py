@@ -71,13 +71,13 @@ class Sheet(SheetPart):
         old = {(row, column): cell for row, column, cell in self.cells(area) if column in by_row.get(row, ())}
         if not carried:
             new: dict[CellKey, str | None] = {
-                (self, row, column): cell.formula
+                (self, row, column): cell.formula if cell.data_table is None else "TABLE()"
                 for row, line in by_row.items()
                 for column, cell in line.items()
                 if not (old and _is_same_constant(old.get((row, column)), cell))
             }
             self.workbook.calculation.before_overwrite(self, old, new)
-        if any(cell.formula for cell in old.values()):
+        if any(cell.formula or cell.array for cell in old.values()):
             self.workbook.drop_calculation_chain()
         by_column = self.column_styles(area)
 

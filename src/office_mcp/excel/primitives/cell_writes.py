@@ -22,6 +22,7 @@ from office_mcp.excel.primitives.cells import (
     number_formats_of,
     paged_probes,
 )
+from office_mcp.excel.primitives.data_tables import DataTable, DataTables, PutDataTable
 from office_mcp.excel.primitives.filtered_rows import filter_probes
 from office_mcp.excel.primitives.guards.entries import checked_entries
 from office_mcp.excel.primitives.guards.renames import require_room_for_headers
@@ -217,8 +218,10 @@ class WriteCells(ScopedPrimitive):
         return [MergeSearch(range=self.range)]
 
     def can_go_back(self, document: Document) -> bool:
-        """An open workbook cannot be given back a picture in a cell, or a linked data type."""
+        """An open workbook cannot be given back a picture in a cell or a linked data type, nor a pane a data table."""
         area, contents = self.ref.area, contents_of(document, self.ref)
+        if not document.can.make_data_tables and self._replaced_data_tables(document):
+            return False
         if not any(Error in (kinds := set(map(type, row))) or RichValue in kinds for row in contents):
             return True
         replaced = {(row, at) for row, at, _ in self.entries() if may_be_rich(contents[row - area.top][at - area.left])}
@@ -257,11 +260,19 @@ class WriteCells(ScopedPrimitive):
             for row, column in (array.intersection(ref.area) or array.corner).cells() if first != KEEP else ():
                 keeps = spills and (row, column) == (array.top, array.left)
                 cells[row - ref.area.top][column - ref.area.left] = first if keeps else None
-            if first != KEEP and not spills:
+            if isinstance(first, Formula) and not spills:
                 arrays.append(_array_again(document, Ref(ref.sheet, array), first))
                 loses = loses if arrays[-1].array else "an array formula's braces: it comes back as one that spills"
         undo = WriteCells.model_construct(range=self.range, cells=cells, number_formats=formats, restoring=True)
-        return Inverse([undo, *arrays], loses)
+        tables = [PutDataTable(table=table) for table in self._replaced_data_tables(document)]
+        return Inverse([undo, *arrays, *tables], loses)
+
+    def _replaced_data_tables(self, document: Document) -> list[DataTable]:
+        if all(spills for _, spills in arrays_in(document, self.ref)):
+            return []
+        written = {(row, column) for row, column, _ in self.entries()}
+        tables = document.read(DataTables(range=self.range)).tables
+        return [table for table in tables if Ref.of(table.range).area[:2] in written]
 
     def changes(self) -> Sequence[Scope]:
         aspects = ["contents", "number_formats"] if self.number_formats else ["contents"]

@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic import Field
+
 from office_mcp.excel.cells.addresses import MAX_COLUMNS, MAX_ROWS, Area, Ref
 from office_mcp.excel.cells.blocks import subtract_area
+from office_mcp.excel.package.pivots.description import Description
+from office_mcp.excel.package.pivots.settings import PivotSettings
 from office_mcp.excel.primitives.shared.objects import first_filled
+from office_mcp.excel.primitives.shared.pivot_settings import earlier_settings, unmet_settings
 from office_mcp.excel.primitives.shared.scope import RESULTS, Scope, ScopedPrimitive, ScopedProbe
 from office_mcp.excel.primitives.workbook import UsedRange
+from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, not_kept
 
-# What Excel reserves for a pivot table that has no fields yet.
-EMPTY_SIZE = 18, 3
+_EARLIER_FIGURES = "the figures that a pivot table showed before its refresh"
 
 
 class ValueField(State):
@@ -67,6 +72,18 @@ class Pivots(ScopedProbe[PivotsState]):
         return [Scope("pivots", self.sheet)]
 
 
+class PivotsNamed(ScopedProbe[PivotsState]):
+    """The pivot tables of a name, in any case."""
+
+    probe = "pivots_named"
+    state = PivotsState
+
+    name: str
+
+    def reads(self) -> Sequence[Scope]:
+        return [Scope("pivots")]
+
+
 class PivotAreasState(State):
     """The answer to `PivotAreas`."""
 
@@ -83,15 +100,45 @@ class PivotAreas(ScopedProbe[PivotAreasState]):
     state = PivotAreasState
 
     sheet: str
+    name: str | None = Field(default=None, exclude_if=lambda name: name is None)
 
     def reads(self) -> Sequence[Scope]:
         return [Scope("pivots", self.sheet)]
 
 
-def pivot_places(document: Document, sheet: str) -> dict[str, Ref]:
-    if not document.read(Pivots(sheet=sheet)).pivots:
+def pivot_places(document: Document, sheet: str, name: str | None = None) -> dict[str, Ref]:
+    """Where a sheet's pivot tables are, or only the one of that name."""
+    if document.is_live and not document.read(Pivots(sheet=sheet)).pivots:
         return {}
-    return {name: Ref(sheet, Area.of(area)) for name, area in document.read(PivotAreas(sheet=sheet)).areas.items()}
+    areas = document.read(PivotAreas(sheet=sheet, name=name)).areas
+    return {name: Ref(sheet, Area.of(area)) for name, area in areas.items()}
+
+
+class PivotDetailsState(State):
+    """The answer to `PivotDetails`."""
+
+    description: Description | None
+    """None if there is no such pivot table, or its source is outside the workbook."""
+    source: str | None
+
+
+class PivotDetails(ScopedProbe[PivotDetailsState]):
+    """All of a pivot table's settings. Office.js tells of few, so an open workbook answers from its bytes."""
+
+    probe = "pivot_details"
+    state = PivotDetailsState
+
+    sheet: str
+    name: str
+
+    def reads(self) -> Sequence[Scope]:
+        return [Scope("pivots")]
+
+
+def _confirm_settings(edit: "PutPivotTable | ChangePivot", document: Document, settings: PivotSettings) -> None:
+    found = document.read(PivotDetails(sheet=edit.sheet, name=edit.name)).description
+    if unmet := unmet_settings(settings, found) if found else ["the pivot table"]:
+        raise not_kept(edit, name=edit.name, settings=unmet)
 
 
 class PivotPlan(State):
@@ -102,6 +149,12 @@ class PivotPlan(State):
     at: str
     """The top-left cell of the report; filters lie above it."""
     fields: PivotFields
+    settings: PivotSettings | None = Field(default=None, exclude_if=lambda settings: settings is None)
+    """All of it, if it is more than a plain table of `fields`."""
+
+    @property
+    def all_settings(self) -> PivotSettings:
+        return self.settings or PivotSettings.model_validate(self.fields.model_dump())
 
 
 class PutPivotTable(ScopedPrimitive):
@@ -125,7 +178,14 @@ class PutPivotTable(ScopedPrimitive):
     def changes(self) -> Sequence[Scope]:
         return [RESULTS, *(Scope(aspect, self.sheet) for aspect in ("pivots", "contents", "formats"))]
 
+    def for_pane(self) -> Json:
+        plan = self.plan and self.plan.model_copy(update={"settings": self.plan.all_settings})
+        return self.model_copy(update={"plan": plan}).dump()
+
     def confirm(self, document: Document) -> None:
+        if self.plan and self.plan.settings:
+            _confirm_settings(self, document, self.plan.settings)
+            return
         found = document.read(Pivots(sheet=self.sheet, name=self.name)).pivots
         if [_outline(each.fields) for each in found] != ([_outline(self.plan.fields)] if self.plan else []):
             raise not_kept(self, name=self.name, found=[each.model_dump() for each in found])
@@ -133,6 +193,62 @@ class PutPivotTable(ScopedPrimitive):
 
 def _outline(fields: PivotFields) -> object:
     return fields.rows, fields.columns, fields.filters, [(value.field, value.function) for value in fields.values]
+
+
+def has_room_to_grow(document: Document, sheet: str, name: str, widens: bool) -> bool:
+    """A pivot table that grows replaces the cells in its way, once Excel's question about that is suppressed."""
+    places, used = pivot_places(document, sheet), document.read(UsedRange(sheet=sheet)).area
+    if used is None or (own := places.get(name)) is None:
+        return True
+    reach = own.area._replace(bottom=MAX_ROWS, right=MAX_COLUMNS if widens else own.area.right).intersection(used)
+    free = [reach] if reach else []
+    for place in places.values():
+        free = [part for area in free for part in subtract_area(area, place.area)]
+    in_the_way = next(filter(None, (first_filled(document, Ref(sheet, area)) for area in free)), None)
+    if in_the_way:
+        message = "If the pivot table grows, Excel may replace cells that lie in its way."
+        document.report.warn("pivot_may_overwrite", message, name=name, cell=str(in_the_way))
+    return in_the_way is None
+
+
+class ChangePivot(ScopedPrimitive):
+    """Refresh a pivot table and change its settings."""
+
+    op = "change_pivot"
+    public = False
+
+    sheet: str
+    name: str
+    settings: PivotSettings
+    """Spelt as in the workbook. The rows, columns and filters come together or not at all, and are as they stand before
+    grouping."""
+    source: str | None = None
+
+    def targets(self) -> Sequence[Probe[Any]]:
+        return [PivotDetails(sheet=self.sheet, name=self.name)]
+
+    def can_go_back(self, document: Document) -> bool:
+        """Excel lays the table out again after each setting, so it may pass through any size."""
+        return has_room_to_grow(document, self.sheet, self.name, widens=True)
+
+    def inverse(self, document: Document) -> Inverse | None:
+        before = document.read(PivotDetails(sheet=self.sheet, name=self.name))
+        if before.description is None:
+            return None
+        steps, lost = earlier_settings(self.settings, before.description)
+        source = self.source and before.source
+        undo = [self.model_copy(update={"settings": step, "source": None}) for step in steps]
+        undo[-1] = undo[-1].model_copy(update={"source": source})
+        return Inverse(undo, ", or ".join([_EARLIER_FIGURES, *lost]))
+
+    def changes(self) -> Sequence[Scope]:
+        return [RESULTS, Scope("pivots"), Scope("contents", self.sheet), Scope("formats", self.sheet)]
+
+    def confirm(self, document: Document) -> None:
+        _confirm_settings(self, document, self.settings)
+        found = document.read(PivotDetails(sheet=self.sheet, name=self.name)).source
+        if self.source and (found or "").casefold() != self.source.casefold():
+            raise not_kept(self, name=self.name, source=found)
 
 
 class RefreshPivot(ScopedPrimitive):
@@ -148,25 +264,13 @@ class RefreshPivot(ScopedPrimitive):
         return [Pivots(sheet=self.sheet, name=self.name)]
 
     def can_go_back(self, document: Document) -> bool:
-        """A pivot table that grows replaces the cells in its way, once Excel's question about that is suppressed."""
-        places, used = pivot_places(document, self.sheet), document.read(UsedRange(sheet=self.sheet)).area
-        if used is None or (own := places.get(self.name)) is None:
-            return True
         pivots = document.read(Pivots(sheet=self.sheet, name=self.name)).pivots
         # A pane gives no fields where the source is outside the workbook.
         widens = any(pivot.fields.columns or pivot.fields == PivotFields() for pivot in pivots)
-        reach = own.area._replace(bottom=MAX_ROWS, right=MAX_COLUMNS if widens else own.area.right).intersection(used)
-        free = [reach] if reach else []
-        for place in places.values():
-            free = [part for area in free for part in subtract_area(area, place.area)]
-        in_the_way = next(filter(None, (first_filled(document, Ref(self.sheet, area)) for area in free)), None)
-        if in_the_way:
-            message = "If the pivot table grows, Excel may replace cells that lie in its way."
-            document.report.warn("pivot_may_overwrite", message, name=self.name, cell=str(in_the_way))
-        return in_the_way is None
+        return has_room_to_grow(document, self.sheet, self.name, widens)
 
     def inverse(self, document: Document) -> Inverse:
-        return Inverse([], "the figures that a pivot table showed before its refresh")
+        return Inverse([], _EARLIER_FIGURES)
 
     def changes(self) -> Sequence[Scope]:
         return [RESULTS, Scope("pivots"), Scope("contents", self.sheet), Scope("formats", self.sheet)]
@@ -180,6 +284,8 @@ class RefreshableState(State):
     """The answer to `Refreshable`."""
 
     obstacle: str | None
+    sharing: list[tuple[str, str]]
+    """The sheet and name of each pivot table with the same cache, its own included."""
 
 
 class Refreshable(ScopedProbe[RefreshableState]):
@@ -190,6 +296,8 @@ class Refreshable(ScopedProbe[RefreshableState]):
 
     sheet: str
     name: str
+    source: str | None = None
+    """In place of its own."""
 
     def reads(self) -> Sequence[Scope]:
         return [Scope("pivots")]

@@ -1,11 +1,11 @@
-"""Writing what the query and what-if views show."""
+"""Writing what the query and goal_seek views show."""
 
 from collections.abc import Iterator
 
 from office_mcp.common.number_formats.kinds import temporal_kind
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.analysis.questions import Answer, Question
-from office_mcp.excel.analysis.what_if import Goal, Sensitivity
+from office_mcp.excel.analysis.what_if import Goal
 from office_mcp.excel.cells.addresses import Ref
 from office_mcp.excel.cells.text import sample_value
 from office_mcp.excel.cells.values import Entry
@@ -18,7 +18,7 @@ from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 
 
-def _warn(document: Document, warnings: list[Json]) -> None:
+def pass_on_warnings(document: Document, warnings: list[Json]) -> None:
     for warning in warnings:
         if warning["kind"] == "results_estimated":
             message = "The output can only be estimated here, so nothing is written from it."
@@ -26,7 +26,7 @@ def _warn(document: Document, warnings: list[Json]) -> None:
         document.report.warn(**warning)
 
 
-def _special(code: str) -> str | None:
+def special_format(code: str) -> str | None:
     return None if code in ("General", "@") else code
 
 
@@ -61,7 +61,9 @@ class WriteSummary(Question, Recipe):
         if not self.group_by and not self.aggregates:
             positions = [*records.positions(self.columns)]
         # Dates bring a format of their own.
-        return [None if at is None or temporal_kind(codes[at]) == "date" else _special(codes[at]) for at in positions]
+        return [
+            None if at is None or temporal_kind(codes[at]) == "date" else special_format(codes[at]) for at in positions
+        ]
 
     def lower(self, document: Document) -> Iterator[Operation]:
         answer = self.answer(document)
@@ -82,7 +84,7 @@ class WriteSummary(Question, Recipe):
             "samples": samples,
         }
         document.report.change("summary_written", range=str(ref), **facts)
-        _warn(document, answer.warnings)
+        pass_on_warnings(document, answer.warnings)
         formats: Formats = [[], *[self._formats(document, answer)] * (len(cells) - 1)]
         yield from write_result(document, corner, exists, cells, formats, self.force)
 
@@ -103,44 +105,5 @@ class SeekGoal(Goal, Recipe):
                 fix="Give other bounds in `min` and `max`, a wider `tolerance`, or another input.",
             )
         document.report.change("goal_reached", **facts)
-        _warn(document, warnings)
+        pass_on_warnings(document, warnings)
         yield WriteCells(range=facts["input"]["range"], cells=[[facts["input"]["after"]]])
-
-
-class WriteSensitivity(Sensitivity, Recipe):
-    """Write a sensitivity table as values, with the inputs' values down its left and along its top. The inputs
-    themselves stay as they are, and the table does not follow later changes."""
-
-    op = "write_sensitivity"
-    example = {
-        "output": "Valuation!B1",
-        "rows": {"input": "DiscountRate", "values": [0.09, 0.1, 0.11]},
-        "columns": {"input": "TerminalGrowth", "values": [0.01, 0.02, 0.03]},
-        "to": "Valuation!A4",
-    }
-
-    to: str
-    """A sheet, or its top-left cell. The sheet is added if it is absent."""
-
-    def lower(self, document: Document) -> Iterator[Operation]:
-        table = self.table(document)
-        labels, outputs = table.trials.labels, table.trials.outputs
-        down, across = table.inputs[0], table.inputs[-1]
-        codes = {ref: _special(table.trials.number_format(ref)) for ref in labels}
-        top: list[Entry] = [labels[down], *(labels[ref] for ref in outputs)]
-        top_formats: list[str | None] = []
-        if self.columns:
-            top = [f"{labels[outputs[0]]}: {labels[down]} down, {labels[across]} across", *self.columns.values]
-            top_formats = [None, *[codes[across]] * len(self.columns.values)]
-            outputs = [outputs[0]] * len(self.columns.values)
-        cells = [top]
-        cells += [[value, *line] for value, line in zip(self.rows.values, table.results, strict=True)]
-        formats = [top_formats, *[[codes[down], *(codes[ref] for ref in outputs)]] * len(table.results)]
-        corner, exists = destination(document, self.to)
-        ref = Ref(corner.sheet, corner.area.resized(len(cells), len(top)))
-        samples = [list(map(sample_value, row[:10])) for row in table.results[:SAMPLES]]
-        document.report.change(
-            "sensitivity_written", range=str(ref), count=sum(map(len, table.results)), samples=samples
-        )
-        _warn(document, table.warnings)
-        yield from write_result(document, corner, exists, cells, formats, self.force)

@@ -8,9 +8,10 @@ from office_mcp.excel.primitives.charts import ChartLookOf, ChartNamed, ChartOpt
 from office_mcp.excel.primitives.conditional_formats import SheetRules
 from office_mcp.excel.primitives.drawings import Drawings
 from office_mcp.excel.primitives.filters import FilterOf
-from office_mcp.excel.primitives.pivots import Pivots, pivot_places
+from office_mcp.excel.primitives.pivots import Pivot, PivotDetails, Pivots, pivot_places
 from office_mcp.excel.primitives.rich_values import with_rich_values
 from office_mcp.excel.primitives.shared.resolving import resolve, sheet_named
+from office_mcp.excel.primitives.slicers import Slicers
 from office_mcp.excel.primitives.tables import TableNamed, table_named
 from office_mcp.excel.primitives.validations import SheetValidations
 from office_mcp.excel.primitives.workbook import Book
@@ -22,6 +23,9 @@ from office_mcp.model.view import Paging, View
 
 # More than a reply holds.
 _PAGE_CELLS = 8_000
+
+_ITEMS_LISTED = 50
+_PLAIN_VALUE = (("number_format", "General"), ("show_as", "value"))
 
 
 def _sheets(document: Document, sheet: str | None) -> list[str]:
@@ -96,22 +100,38 @@ class ChartsView(View, Paging):
 
 
 class PivotsView(View, Paging):
-    """The pivot tables, with their sources and fields. The `range` view gives their figures."""
+    """The pivot tables, with their sources and their settings as update_pivot_table takes them, and their slicers.
+    The `range` view gives their figures."""
 
     view = "pivots"
 
     def render(self, document: Document) -> Json:
-        pivots = [
-            {
-                "name": each.name,
-                "sheet": each.sheet,
-                "range": str(pivot_places(document, each.sheet)[each.name]),
-                "source": each.source,
-                **each.fields.model_dump(exclude_none=True),
-            }
-            for each in document.read(Pivots()).pivots
+        pivots = document.read(Pivots()).pivots
+        slicers = [
+            each.model_dump(exclude={"box"}) | {"selected": each.selected[:_ITEMS_LISTED]}
+            for each in (document.read(Slicers()).slicers if pivots else ())
         ]
-        return self.paged("pivots", pivots)
+        listed = self.paged("pivots", [_pivot_facts(document, each) for each in pivots])
+        return listed | ({"slicers": slicers} if slicers else {})
+
+
+def _pivot_facts(document: Document, pivot: Pivot) -> Json:
+    place = pivot_places(document, pivot.sheet, pivot.name)[pivot.name]
+    facts: Json = {"name": pivot.name, "sheet": pivot.sheet, "range": str(place), "source": pivot.source}
+    facts |= pivot.fields.model_dump(exclude_none=True)
+    if found := document.read(PivotDetails(sheet=pivot.sheet, name=pivot.name)).description:
+        settings = found.settings.model_dump(exclude_defaults=True)
+        for value, outline in zip(settings["values"], facts["values"], strict=False):
+            value.setdefault("function", outline["function"])
+        settings["values"] = [
+            {name: fact for name, fact in value.items() if (name, fact) not in _PLAIN_VALUE}
+            for value in settings["values"]
+        ]
+        for entry in settings.get("items", ()):
+            for side in (side for side in ("show", "hide") if len(entry.get(side, ())) > _ITEMS_LISTED):
+                entry |= {side: entry[side][:_ITEMS_LISTED], "count": len(entry[side])}
+        facts |= settings | ({"set_in_excel": found.other} if found.other else {})
+    return facts
 
 
 class RulesView(View, Paging):

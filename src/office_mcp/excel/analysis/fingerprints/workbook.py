@@ -33,7 +33,7 @@ from office_mcp.excel.primitives.merges import SetMerges
 from office_mcp.excel.primitives.moves import MoveCells
 from office_mcp.excel.primitives.names import Name, SetName
 from office_mcp.excel.primitives.panes import FreezePanes, Frozen
-from office_mcp.excel.primitives.pivots import PivotPlan, PutPivotTable, RefreshPivot, pivot_places
+from office_mcp.excel.primitives.pivots import ChangePivot, PivotPlan, PutPivotTable, RefreshPivot, pivot_places
 from office_mcp.excel.primitives.row_compaction import CloseUpRows
 from office_mcp.excel.primitives.shared.resolving import resolve
 from office_mcp.excel.primitives.sheet_copies import CopySheet
@@ -235,15 +235,15 @@ class WorkbookFingerprinter(Fingerprinter):
                 return {"rules": [each.rule for each in placed if any(map(area.overlaps, parse_areas(each.areas)))]}
             case PutTable(table=None, was=str(was)) if table := document.read(TableNamed(name=was)).table:
                 return {"a filter": document.read(FilterOf(sheet=table.sheet, table=was)).fingerprint()}
-            case PutPivotTable() | RefreshPivot():
+            case PutPivotTable() | ChangePivot() | RefreshPivot():
                 return self._under_pivot(document, primitive)
         return {}
 
     @staticmethod
-    def _under_pivot(document: Document, pivot: PutPivotTable | RefreshPivot) -> Aspects:
+    def _under_pivot(document: Document, pivot: PutPivotTable | ChangePivot | RefreshPivot) -> Aspects:
         """How far a report will reach is not known, so with `force` all that lies in its way counts."""
         workbook, plan = document.file(Workbook), pivot.plan if isinstance(pivot, PutPivotTable) else None
-        present = pivot_places(document, pivot.sheet).get(pivot.name)
+        present = pivot_places(document, pivot.sheet, pivot.name).get(pivot.name)
         area = present.area if present else plan and Area.of(plan.at.rpartition("!")[2])
         if area and pivot.force:
             area = area._replace(bottom=MAX_ROWS, right=MAX_COLUMNS)

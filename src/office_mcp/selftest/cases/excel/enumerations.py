@@ -11,7 +11,7 @@ import openpyxl
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from office_mcp.excel.cells.format_properties import Edge, FormatProperties, LineStyle, Underline
-from office_mcp.excel.package.pivot_layout import Function
+from office_mcp.excel.package.pivots.settings import Function
 from office_mcp.excel.primitives.filters import Test
 from office_mcp.excel.primitives.protection import Permission
 from office_mcp.excel.primitives.shared.operands import Comparison

@@ -1,12 +1,24 @@
-"""Pivot tables."""
+"""Pivot tables and their slicers."""
 
+import io
+import zipfile
 from typing import Any
+
+from lxml import etree
 
 from office_mcp.model.arguments import Json
 
 
+def _slicers(content: bytes) -> dict[str | None, str | None]:
+    """Each one's caption, by its name. openpyxl does not read them."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [archive.read(name) for name in archive.namelist() if name.startswith("xl/slicers/slicer")]
+    return {slicer.get("name"): slicer.get("caption") for part in parts for slicer in etree.fromstring(part)}
+
+
 def facts(workbook: Any, content: bytes) -> Json:
     return {
+        "slicers": _slicers(content),
         "pivots": {
             pivot.name: {
                 "ref": f"{sheet.title}!{pivot.location.ref}",
@@ -16,5 +28,5 @@ def facts(workbook: Any, content: bytes) -> Json:
             }
             for sheet in workbook.worksheets
             for pivot in sheet._pivots
-        }
+        },
     }
