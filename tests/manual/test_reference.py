@@ -58,7 +58,9 @@ FIRST = {
     "powerpoint": {
         **_BACKUP,
         **each("link_chart update_chart", "add_chart"),
-        **each("link_table update_table", op("add_table", slide=3, values=TABLE)),
+        **each("link_table update_table format_cells merge_cells table", op("add_table", slide=3, values=TABLE)),
+        "replace_font": [op("format_shape", slide=1, shape="title", font="Comic Sans MS")],
+        "split_cell": [op("add_table", slide=3, values=TABLE), "merge_cells"],
         "compare": ["create_backup"],
         "delete_shape": ["change_layout"],
         "fill_template": [op("set_text", slide=1, shape="title", text="For {{client.name}}")],

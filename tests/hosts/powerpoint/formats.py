@@ -19,6 +19,11 @@ from tests.hosts.powerpoint import switches
 
 ALIGNMENTS = {"Left": PP_ALIGN.LEFT, "Center": PP_ALIGN.CENTER, "Right": PP_ALIGN.RIGHT, "Justify": PP_ALIGN.JUSTIFY}
 ANCHORS = {"Top": MSO_ANCHOR.TOP, "Middle": MSO_ANCHOR.MIDDLE, "Bottom": MSO_ANCHOR.BOTTOM}
+AUTO_SIZES = {
+    "AutoSizeNone": MSO_AUTO_SIZE.NONE,
+    "AutoSizeTextToFitShape": MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE,
+    "AutoSizeShapeToFitText": MSO_AUTO_SIZE.SHAPE_TO_FIT_TEXT,
+}
 
 
 def rgb(colour):
@@ -229,10 +234,7 @@ class TextRange:
         self._shape = shape
         self._span = span
 
-    @property
-    def font(self):
-        if self._span:
-            raise NotModelled("the font of part of a text")
+    def whole_font(self):
         return ShapeFont(self._shape)
 
     @property
@@ -306,7 +308,7 @@ class TextFrame:
         self._shape.text_frame.vertical_anchor = ANCHORS[name]
 
     def _set_auto_size(self, name):
-        self._shape.text_frame.auto_size = {"AutoSizeNone": MSO_AUTO_SIZE.NONE}[name]
+        self._shape.text_frame.auto_size = AUTO_SIZES[name]
 
     auto_size_setting = property(fset=_set_auto_size)
     word_wrap = property(fset=lambda self, wrap: setattr(self._shape.text_frame, "word_wrap", wrap))

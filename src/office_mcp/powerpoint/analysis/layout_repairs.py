@@ -2,13 +2,14 @@
 
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from office_mcp.common.colours import to_channels
 from office_mcp.model.arguments import Json
 from office_mcp.powerpoint.arguments import ShapeStyle
 from office_mcp.powerpoint.geometry import Box
 from office_mcp.powerpoint.package.connectors import move_connector_ends
+from office_mcp.powerpoint.package.fonts import with_font_replaced
 from office_mcp.powerpoint.package.formatting import apply_style, move_shape
 from office_mcp.powerpoint.package.inheritance import ResolvedRun, TextFrame
 from office_mcp.powerpoint.package.layout.faults import Fault, faults_of
@@ -44,18 +45,26 @@ def _onto_slide(shape: Shape) -> Iterator[Json]:
         yield {"left": round(left, 2), "top": round(top, 2)}
 
 
-def _theme_colours(shape: Shape, colours: dict[str, list[str]]) -> Iterator[Json]:
-    """A colour that is far from the theme's may carry a meaning, as red does."""
-    theme = {name: colour for name, slot in SLOTS.items() if (colour := shape.slide_part.theme.slot_colour(slot))}
-    if shape.table is not None or not theme or ("font_color" in colours and len({r.colour for r in _runs(shape)}) > 1):
-        return
+def _nearest_theme_colours(slide: SlidePart, colours: dict[str, list[str]]) -> dict[str, str] | None:
+    """Returns a theme colour for each setting. None if one is far from the theme's, and so may carry a meaning."""
+    theme = {name: colour for name, slot in SLOTS.items() if (colour := slide.theme.slot_colour(slot))}
     change = {}
     for setting, (colour, *_) in colours.items():
-        distance, name = min((math.dist(to_channels(colour), to_channels(own)), name) for name, own in theme.items())
+        distances = ((math.dist(to_channels(colour), to_channels(own)), name) for name, own in theme.items())
+        distance, change[setting] = min(distances, default=(math.inf, ""))
         if distance > _SAME_COLOUR:
-            return
-        change[setting] = name
-    yield change
+            return None
+    return change
+
+
+def is_near_theme(slide: SlidePart, colours: dict[str, list[str]]) -> bool:
+    return _nearest_theme_colours(slide, colours) is not None
+
+
+def _theme_colours(shape: Shape, colours: dict[str, list[str]]) -> Iterator[Json]:
+    is_mixed = "font_color" in colours and len({run.colour for run in _runs(shape)}) > 1
+    if shape.table is None and not is_mixed and (change := _nearest_theme_colours(shape.slide_part, colours)):
+        yield change
 
 
 def _candidates(fault: Fault, shape: Shape, smallest_text: float) -> Iterator[Json]:
@@ -73,12 +82,10 @@ def _candidates(fault: Fault, shape: Shape, smallest_text: float) -> Iterator[Js
             yield from _onto_slide(shape)
         case "tiny_text" if all(run.size <= smallest_text for run in runs):
             yield {"font_size": smallest_text}
-        case "low_contrast" if len({run.colour for run in runs}) == 1:
+        case "low_contrast" if shape.table is None and len({run.colour for run in runs}) == 1:
             yield from ({"font_color": name} for name in ("text1", "background1"))
         case "misaligned":
             yield {facts["edge"]: round(getattr(shape.box, facts["edge"]) - facts["by"], 2)}
-        case "off_theme_font" if len({run.font for run in runs}) == 1 and not any(run.other_fonts for run in runs):
-            yield {"font": shape.slide_part.theme.font("+mj-lt" if shape.role == "title" else "+mn-lt")}
         case "off_theme_color":
             yield from _theme_colours(shape, facts["colors"])
 
@@ -94,6 +101,15 @@ def _with_change(shape: Shape, arguments: Json) -> SlidePart:
     else:
         apply_style(trial.at(shape.path), ShapeStyle.model_validate(arguments), None)
     return trial
+
+
+def font_repair(font: str, slides: Iterable[tuple[SlidePart, Sequence[Fault]]], smallest_text: float) -> Json | None:
+    """Returns the operation that ties a font's text to the theme, unless that adds to one of the slides' findings."""
+    for slide, findings in slides:
+        trial, allowed = with_font_replaced(slide, font, None)[0], {each.key for each in findings}
+        if any(each.key not in allowed for find in (faults_of, suggestions_of) for each in find(trial, smallest_text)):
+            return None
+    return {"op": "replace_font", "font": font}
 
 
 def repair_for(slide: SlidePart, fault: Fault, findings: Sequence[Fault], smallest_text: float) -> Json | None:

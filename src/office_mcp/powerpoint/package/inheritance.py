@@ -59,6 +59,8 @@ class ResolvedParagraph:
     line: Spacing
     before: Spacing
     after: Spacing
+    mark: Element | None = None
+    """The element that gives it a bullet, a number or neither."""
 
 
 def _attribute(sources: Sequence[Element], name: str, default: str = "") -> str:
@@ -133,6 +135,7 @@ class TextFrame:
                 _read_spacing(sources, "lnSpc", 1),
                 _read_spacing(sources, "spcBef"),
                 _read_spacing(sources, "spcAft"),
+                mark,
             )
 
     def _run(self, text: str, own: list[Element], usual: list[Element]) -> ResolvedRun:

@@ -30,7 +30,7 @@ def level_of(paragraph: Element) -> int:
     return next((int(each.get("lvl", "0")) for each in paragraph.iterfind(f"{A}pPr")), 0)
 
 
-def _runs(text: str, properties: Element | None) -> Iterator[Element]:
+def iter_runs(text: str, properties: Element | None) -> Iterator[Element]:
     for piece in filter(None, re.split("(\v)", text)):
         run = etree.Element(f"{A}br" if piece == "\v" else f"{A}r")
         if properties is not None:
@@ -70,7 +70,7 @@ def write_text(body: Element, text: str, levels: bool = True) -> None:
             paragraph.extend(map(copy.deepcopy, model.findall(f"{A}pPr")))
         first = next(model.iterchildren(f"{A}r", f"{A}fld"), None)
         properties = model.find(f"{A}endParaRPr") if first is None else first.find(f"{A}rPr")
-        paragraph.extend(_runs(line, properties))
+        paragraph.extend(iter_runs(line, properties))
         if not line and properties is not None:
             paragraph.append(_as(properties, "endParaRPr"))
     for paragraph in earlier:
@@ -119,7 +119,7 @@ def splice(body: Element, start: int, length: int, new: str) -> None:
     touched = touched or [span for span in spans if span[1] <= start <= span[2]][:1]
     if not touched:
         paragraph = body.findall(f"{A}p")[text_of(body)[:start].count("\n")]
-        for at, run in enumerate(_runs(new, paragraph.find(f"{A}endParaRPr")), len(paragraph.findall(f"{A}pPr"))):
+        for at, run in enumerate(iter_runs(new, paragraph.find(f"{A}endParaRPr")), len(paragraph.findall(f"{A}pPr"))):
             paragraph.insert(at, run)
     for run, first, _ in touched:
         text = run_text(run)
@@ -127,7 +127,7 @@ def splice(body: Element, start: int, length: int, new: str) -> None:
         if run.tag == f"{A}r" and words and "\v" not in words:
             _set_text(run, words)
             continue
-        for piece in _runs(words, run.find(f"{A}rPr")):
+        for piece in iter_runs(words, run.find(f"{A}rPr")):
             run.addprevious(piece)
         detach(run)
 

@@ -16,11 +16,14 @@ from office_mcp.powerpoint.package.passages import Passage, passages_of, templat
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.primitives.arranging import RestackShape
 from office_mcp.powerpoint.primitives.base import DeckEdit
+from office_mcp.powerpoint.primitives.cell_formats import JoinCells, StyleCells
 from office_mcp.powerpoint.primitives.charts import InsertChart, WriteChart
+from office_mcp.powerpoint.primitives.composition import ComposeSlide
 from office_mcp.powerpoint.primitives.formatting import StyleShapes
 from office_mcp.powerpoint.primitives.shapes import InsertTable, RemoveShape
 from office_mcp.powerpoint.primitives.tables import MOST_CELLS, WriteTable
 from office_mcp.powerpoint.primitives.text import RewriteText
+from office_mcp.powerpoint.primitives.text_formats import StyleText
 from office_mcp.powerpoint.probes import ShapeState, SlideAt, walk
 
 
@@ -37,6 +40,15 @@ def com_can_perform(document: Document, edit: DeckEdit) -> bool:
         case StyleShapes():
             worded = [each.path for each in edit.shapes if each.styles().keys() & TEXT_STYLES]
             return all(is_exposed(each.path) for each in edit.shapes) and all(_small(shape(at).cells) for at in worded)
+        case ComposeSlide():
+            return False
+        case StyleCells():
+            return len(edit.cells) <= MOST_CELLS and not edit.hides_borders
+        case JoinCells():
+            return not edit.split
+        case StyleText():
+            # COM does not count an empty last paragraph.
+            return not (edit.text.endswith("\n") and any(each.at == edit.text.count("\n") for each in edit.paragraphs))
         case InsertTable():
             return _small(edit.values)
         case WriteTable():

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from office_mcp.common.colours import WHITE
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.powerpoint.addressing import count_shapes, find_shape, slide_of
+from office_mcp.powerpoint.analysis.text_changes import iter_run_changes, text_or_markdown
 from office_mcp.powerpoint.arguments import (
     Offset,
     ShapeName,
@@ -14,10 +16,17 @@ from office_mcp.powerpoint.arguments import (
     Side,
     SlideNumber,
     SlideText,
+    strip_levels,
 )
 from office_mcp.powerpoint.geometry import Box
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.palette import rgb_of
+from office_mcp.powerpoint.package.rich_text import Paint, hanging_bullet
+from office_mcp.powerpoint.package.text_formats import ParagraphChange
+from office_mcp.powerpoint.primitives.base import DeckEdit
 from office_mcp.powerpoint.primitives.presets import PRESETS, PresetName
 from office_mcp.powerpoint.primitives.shapes import InsertShape, RemoveShape
+from office_mcp.powerpoint.primitives.text_formats import StyleText
 from office_mcp.powerpoint.recipes.routes import route_edits
 
 
@@ -35,7 +44,14 @@ class NewShape(Recipe, ShapeStyle):
     height: Side
     """The height."""
 
-    def insert(self, document: Document, kind: str, text: str, preset: str | None = None) -> Iterator[Operation]:
+    text: SlideText | None = None
+    """A line is a paragraph. Everything in it is literal."""
+    markdown: SlideText | None = None
+    """Instead of `text`: paragraphs and lists with emphasis, links and colours, as in set_text."""
+
+    def insert(self, document: Document, kind: str, preset: str | None = None) -> Iterator[Operation]:
+        is_empty_shape = preset and self.text is None and self.markdown is None
+        text, paragraphs = text_or_markdown("" if is_empty_shape else self.text, self.markdown)
         at, box = count_shapes(document, self.slide), Box(self.left, self.top, self.width, self.height)
         stored, office = PRESETS[preset] if preset else (None, None)
         document.report.change(kind, slide=self.slide, text=text, **box._asdict())
@@ -43,7 +59,17 @@ class NewShape(Recipe, ShapeStyle):
         shape = InsertShape(
             slide=self.slide, at=at, box=box, style=style, preset=stored, office_preset=office, text=text
         )
-        yield from route_edits(document, shape)
+        edits: list[DeckEdit] = [shape]
+        if paragraphs:
+            slide = document.file(Deck).slide(self.slide)
+            fill = self.fill_color or ("accent1" if preset else "none")
+            behind = (slide.background or WHITE) if fill == "none" else rgb_of(slide.theme, Paint(fill))
+            runs = list(iter_run_changes(paragraphs, behind))
+            listed = [(number, each.style) for number, each in enumerate(paragraphs) if each.style.bullet]
+            marks = [ParagraphChange(number, hanging_bullet(mark, self.font_size or 18)) for number, mark in listed]
+            change = StyleText(slide=self.slide, path=(at,), text=strip_levels(text), runs=runs, paragraphs=marks)
+            edits += [change] if runs or marks else []
+        yield from route_edits(document, *edits)
 
 
 class AddTextBox(NewShape):
@@ -52,11 +78,8 @@ class AddTextBox(NewShape):
     op = "add_text_box"
     example = {"slide": 2, "text": "Source: annual report", "left": 48, "top": 478, "width": 500, "height": 24}
 
-    text: SlideText
-    """A line is a paragraph."""
-
     def lower(self, document: Document) -> Iterator[Operation]:
-        return self.insert(document, "text_box_added", self.text)
+        return self.insert(document, "text_box_added")
 
 
 class AddShape(NewShape):
@@ -66,11 +89,9 @@ class AddShape(NewShape):
     example = {"slide": 2, "type": "chevron", "text": "Pilot", "left": 48, "top": 200, "width": 200, "height": 80}
 
     type: PresetName = Field(default="rectangle", description=f"One of {', '.join(PRESETS)}.")
-    text: SlideText = ""
-    """A line is a paragraph."""
 
     def lower(self, document: Document) -> Iterator[Operation]:
-        return self.insert(document, "shape_added", self.text, self.type)
+        return self.insert(document, "shape_added", self.type)
 
 
 class DeleteShape(Recipe):

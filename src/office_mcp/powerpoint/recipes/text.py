@@ -11,7 +11,9 @@ from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.powerpoint.addressing import copy_is_quicker, find_shape, slide_of, slides_in_scope
 from office_mcp.powerpoint.analysis.search import Hit, hits_in
-from office_mcp.powerpoint.arguments import ShapeName, SlideNumber, SlideText
+from office_mcp.powerpoint.analysis.text_changes import markdown_changes, text_or_markdown
+from office_mcp.powerpoint.arguments import ShapeName, SlideNumber, SlideText, strip_levels
+from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.primitives.base import DeckEdit
 from office_mcp.powerpoint.primitives.text import (
     RewriteTemplate,
@@ -23,6 +25,7 @@ from office_mcp.powerpoint.primitives.text import (
     WriteText,
     apply_splices,
 )
+from office_mcp.powerpoint.primitives.text_formats import StyleText
 from office_mcp.powerpoint.probes import SlideAt, TemplateText, walk
 from office_mcp.powerpoint.recipes.com_limits import require_reachable_template
 from office_mcp.powerpoint.recipes.routes import route_edits
@@ -38,16 +41,25 @@ class SetText(Recipe):
     """The slide's number."""
     shape: ShapeName
     """An id, a name, or a placeholder type such as `title`, `body` or `body 2`."""
-    text: SlideText
-    """A line is a paragraph. Each tab at its start takes it one bullet level deeper."""
+    text: SlideText | None = None
+    """A line is a paragraph. Each tab at its start takes it one bullet level deeper. Everything else is literal."""
+    markdown: SlideText | None = None
+    """Instead of `text`: paragraphs and lists with **bold**, *italic*, [links](https://example.com) and
+    `[coloured words]{accent2}`."""
 
     def lower(self, document: Document) -> Iterator[Operation]:
         path, shape = find_shape(slide_of(document, self.slide), self.shape)
         if shape.text is None:
             fix = "Use update_table for a table and update_chart for a chart, or add a text box."
             raise OfficeError(Code.INVALID_ARGUMENT, f"That {shape.kind} holds no text.", quote=shape.name, fix=fix)
-        document.report.change("text_set", slide=self.slide, shape=shape.id, text=self.text, previous=shape.text)
-        yield from route_edits(document, WriteText(slide=self.slide, path=path, text=self.text))
+        text, paragraphs = text_or_markdown(self.text, self.markdown)
+        edits: list[DeckEdit] = [WriteText(slide=self.slide, path=path, text=text)]
+        if paragraphs:
+            runs, marks = markdown_changes(document.file(Deck).slide(self.slide).at(path), paragraphs)
+            style = StyleText(slide=self.slide, path=path, text=strip_levels(text), runs=runs, paragraphs=marks)
+            edits += [style] if runs or marks else []
+        document.report.change("text_set", slide=self.slide, shape=shape.id, text=text, previous=shape.text)
+        yield from route_edits(document, *edits)
 
 
 class ReplaceText(Recipe):

@@ -1,7 +1,7 @@
 """The layout check, as a view and for `expect`."""
 
-import itertools
 from collections import Counter
+from dataclasses import replace
 from typing import get_args
 
 from pydantic import Field
@@ -10,7 +10,7 @@ from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document
 from office_mcp.model.view import Check
 from office_mcp.powerpoint.addressing import slides_in_scope
-from office_mcp.powerpoint.analysis.layout_repairs import repair_for
+from office_mcp.powerpoint.analysis.layout_repairs import font_repair, is_near_theme, repair_for
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.layout.faults import SMALLEST_TEXT, Fault, FaultKind, SuggestionKind, faults_of
 from office_mcp.powerpoint.package.layout.polish import suggestions_of
@@ -38,6 +38,22 @@ def _describe(deck: Deck, number: int, fault: Fault) -> Json:
     return {"kind": fault.kind, "slide": number, "slide_id": deck.slide_id(number), **fault.facts}
 
 
+def _grouped(deck: Deck, found: list[tuple[int, Fault]]) -> list[list[tuple[int, Fault]]]:
+    """A font, or a colour that is far from the theme's, is one decision however many shapes have it."""
+    groups: dict[object, list[tuple[int, Fault]]] = {}
+    for at, (number, fault) in enumerate(found):
+        if fault.kind == "off_theme_font":
+            for font in fault.facts["fonts"]:
+                alone = replace(fault, facts=fault.facts | {"fonts": [font]})
+                groups.setdefault(font.casefold(), []).append((number, alone))
+        elif fault.kind == "off_theme_color" and not is_near_theme(deck.slide(number), fault.facts["colors"]):
+            colours = frozenset(colour for each in fault.facts["colors"].values() for colour in each)
+            groups.setdefault(colours, []).append((number, fault))
+        else:
+            groups[at] = [(number, fault)]
+    return list(groups.values())
+
+
 class LayoutCheck(PerSlide, LayoutCheckOptions):
     """What looks wrong, by slide and shape: text that overflows, overlaps, shapes off the slide, empty placeholders,
     tiny text, poor contrast and missing alternative text. Also what may be meant: broken words, unreadable chart
@@ -54,14 +70,23 @@ class LayoutCheck(PerSlide, LayoutCheckOptions):
             for number, slide in slides.items()
         }
 
-        def with_repair(number: int, fault: Fault) -> Json:
-            repair = repair_for(slides[number], fault, faults[number], self.smallest_text)
-            return _describe(deck, number, fault) | ({"repair": repair | {"slide": number}} if repair else {})
+        def describe(group: list[tuple[int, Fault]]) -> Json:
+            (number, fault), numbers = group[0], list(dict.fromkeys(number for number, _ in group))
+            if fault.kind == "off_theme_font":
+                repair = font_repair(
+                    fault.facts["fonts"][0], [(slides[n], faults[n]) for n in numbers], self.smallest_text
+                )
+                repair = repair and repair | without_empty({"slide": self.slide})
+            else:
+                repair = repair_for(slides[number], fault, faults[number], self.smallest_text)
+                repair = repair and repair | {"slide": number}
+            repeated = {"shapes": len(group), "slides": numbers} if group[1:] else {}
+            return _describe(deck, number, fault) | repeated | without_empty({"repair": repair})
 
-        found = [(number, fault) for number in slides for fault in faults[number] if self.wants(fault)]
-        found.sort(key=lambda each: each[1].kind in get_args(SuggestionKind))
-        findings, page = self.page(itertools.starmap(with_repair, found[self.offset :]), len(found))
-        return {"counts": dict(Counter(fault.kind for _, fault in found)), "findings": findings, "page": page}
+        groups = _grouped(deck, [(number, fault) for number in slides for fault in faults[number] if self.wants(fault)])
+        groups.sort(key=lambda group: group[0][1].kind in get_args(SuggestionKind))
+        findings, page = self.page(map(describe, groups[self.offset :]), len(groups))
+        return {"counts": dict(Counter(group[0][1].kind for group in groups)), "findings": findings, "page": page}
 
 
 class NoLayoutFaults(Check, LayoutCheckOptions):

@@ -178,7 +178,7 @@ class BulletFormat:
         marks["Numbered"] = ("buAutoNum", {"type": "alphaLcPeriod"})
         tag, attributes = marks[name_of("PpBulletType", kind).removeprefix("ppBullet")]
         for properties in self.properties:
-            properties[:] = [each for each in properties if "}bu" not in each.tag]
+            properties[:] = [each for each in properties if "}bu" not in each.tag or "}buClr" in each.tag]
             sub_element(properties, tag, **attributes)
 
     @setter
@@ -189,6 +189,8 @@ class BulletFormat:
     @setter
     def Style(self, style):
         name = name_of("PpNumberedBulletStyle", style).removeprefix("ppBullet")
+        # As ISO 29500's ST_TextAutonumberScheme spells them.
+        name = name.replace("LC", "Lc").replace("UC", "Uc").replace("ParenRight", "ParenR")
         for properties in self.properties:
             properties.find(qn("a:buAutoNum")).set("type", name[0].lower() + name[1:])
 

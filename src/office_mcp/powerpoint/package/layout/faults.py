@@ -1,5 +1,6 @@
 """Finds a slide's layout faults: overflow, overlaps, poor contrast and the like."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ SuggestionKind = Literal["broken_word", "unreadable_chart_labels", "misaligned",
 """Findings that may be meant, so that no edit is warned of them or refused for them unasked."""
 SMALLEST_TEXT = 10.0
 _SLACK = 3.0
+_HARD_TO_SEE = "The text is hard to see against its background."
 _NEED_DESCRIBING = ("picture", "chart", "smart_art", "media")
 _NEVER_CONTAINERS = ("table", "chart", "smart_art", "placeholder")
 
@@ -100,6 +102,7 @@ def _of_shape(drawn: _VisibleShape, smallest_text: float) -> Iterator[Fault]:
     yield from _text_overflow(drawn)
     yield from _off_slide(drawn)
     yield from _tiny_text(drawn, smallest_text)
+    yield from itertools.islice(_cell_contrast(shape), 1)
     if shape.kind in _NEED_DESCRIBING and not _has_alt_text(shape):
         yield fault_on("missing_alt_text", shape, "There is no alternative text.")
 
@@ -130,7 +133,7 @@ def _off_slide(drawn: _VisibleShape) -> Iterator[Fault]:
     if not (is_decoration and size.intersection(outline).width >= size.width - 1):
         fault = fault_on("off_slide", shape, "The shape reaches beyond the slide.", **outline.rounded()._asdict())
         loses_text = drawn.text is not None and not size.contains(_rotated_bounds(drawn.text, shape), _SLACK)
-        yield replace(fault, by_template=inherits_position(shape) and not loses_text)
+        yield replace(fault, by_template=inherits_position(shape) and (shape.role in FOOTER_ROLES or not loses_text))
 
 
 def _tiny_text(drawn: _VisibleShape, smallest_text: float) -> Iterator[Fault]:
@@ -225,19 +228,28 @@ def _background_colour(drawn: _VisibleShape, below: Sequence[_VisibleShape]) -> 
     return slide.background
 
 
+def _unreadable_run(frame: TextFrame, background: str) -> Json | None:
+    """Returns the facts of the first run that fails WCAG 2: 3 to 1 for large text, 4.5 to 1 for the rest."""
+    for run in (run for paragraph in frame.paragraphs for run in paragraph.runs):
+        needed = 3 if run.size >= (14 if run.bold else 18) else 4.5
+        if run.colour and run.text.strip() and (ratio := contrast_ratio(run.colour, background)) < needed:
+            return {"ratio": round(ratio, 2), "font_color": run.colour, "background": background}
+    return None
+
+
+def _cell_contrast(table: Shape) -> Iterator[Fault]:
+    """Only where a cell states both its fill and its text's colour, since the table's style is not read."""
+    for down, row in enumerate(table.cells, 1):
+        for across, cell in enumerate(row, 1):
+            fill = table.slide_part.theme.colour(cell.find(f"{A}tcPr/{A}solidFill"))
+            if fill and (facts := _unreadable_run(TextFrame(table, cell), fill)):
+                yield fault_on("low_contrast", table, _HARD_TO_SEE, row=down, column=across, **facts)
+
+
 def _contrast(drawn: _VisibleShape, below: Sequence[_VisibleShape]) -> Iterator[Fault]:
-    """By WCAG 2: 3 to 1 for large text, 4.5 to 1 for the rest."""
     if not drawn.frame or drawn.shape.role in FOOTER_ROLES or not (background := _background_colour(drawn, below)):
         return
-    for run in (run for paragraph in drawn.frame.paragraphs for run in paragraph.runs):
-        is_large = run.size >= (14 if run.bold else 18)
-        if (
-            run.colour
-            and run.text.strip()
-            and (ratio := contrast_ratio(run.colour, background)) < (3 if is_large else 4.5)
-        ):
-            facts = {"ratio": round(ratio, 2), "font_color": run.colour, "background": background}
-            fault = fault_on("low_contrast", drawn.shape, "The text is hard to see against its background.", **facts)
-            inherited = inherits_colours(drawn.shape) and inherits_position(drawn.shape)
-            yield replace(fault, by_template=inherited and background == _background_colour(drawn, ()))
-            return
+    if facts := _unreadable_run(drawn.frame, background):
+        fault = fault_on("low_contrast", drawn.shape, _HARD_TO_SEE, **facts)
+        inherited = inherits_colours(drawn.shape) and inherits_position(drawn.shape)
+        yield replace(fault, by_template=inherited and background == _background_colour(drawn, ()))

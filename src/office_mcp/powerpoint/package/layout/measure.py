@@ -51,8 +51,10 @@ def words_wider_than(frame: TextFrame, room: float) -> Iterator[str]:
             width = reach[found.start() + len(word)] - reach[found.start()]
             # Tabs and scripts that are written without spaces have places to break that are not measured here.
             is_one_word = len(word) > 1 and "\t" not in word and scripts_in(word) <= {"latin"}
+            hangs_out = found.start() == 0 and not paragraph.bulleted
+            line = room - paragraph.margin - (min(paragraph.indent, 0) if hangs_out else 0)
             # A box that is too narrow for two letters stacks them on purpose.
-            if is_one_word and width > (room - paragraph.margin) * margin > 2 * width / len(word):
+            if is_one_word and width > line * margin > 2 * width / len(word):
                 yield word
 
 

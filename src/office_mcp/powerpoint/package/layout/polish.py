@@ -11,6 +11,7 @@ from office_mcp.powerpoint.package.inheritance import TextFrame
 from office_mcp.powerpoint.package.layout.faults import Fault, fault_on, is_line, visible_shapes
 from office_mcp.powerpoint.package.layout.measure import LINE, cell_rooms, line_room, words_wider_than
 from office_mcp.powerpoint.package.markup import A, P, local_name, parse_flag
+from office_mcp.powerpoint.package.palette import STATUS_COLOURS
 from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.package.theme import SLOTS, fill_in
 
@@ -20,7 +21,7 @@ _SAME_SIZE = 0.1
 _CHART_TEXT_SHARE = 0.8
 """Labels may be somewhat smaller than running text: Office's own are 9 points in a chart from Excel."""
 _GREY = 0.04
-_SPECIAL_FONTS = ("symbol", "dings", "math", "mono", "courier", "consol", "emoji")
+_SPECIAL_FONTS = ("symbol", "dings", "math", "mono", "courier", "consol", "monaco", "menlo", "code", "emoji")
 """No theme font can stand in for signs and program code."""
 
 
@@ -97,7 +98,8 @@ def _template_fonts(slide: SlidePart) -> set[str]:
 def _template_colours(slide: SlidePart) -> set[str | None]:
     fixed = {f"#{colour}" for part in slide.lineage[1:] for colour in fixed_colours(part.root)}
     custom = [] if slide.theme.root is None else slide.theme.root.iterfind(f"{A}custClrLst/{A}custClr")
-    return {*fixed, *map(slide.theme.slot_colour, SLOTS.values()), *map(slide.theme.colour, custom)}
+    statuses = [colour for status in STATUS_COLOURS.values() for colour in status]
+    return {*fixed, *statuses, *map(slide.theme.slot_colour, SLOTS.values()), *map(slide.theme.colour, custom)}
 
 
 def _run_properties(shape: Shape) -> list[Element]:
@@ -142,6 +144,14 @@ def _are_peers(one: Shape, other: Shape) -> bool:
     return one.kind == other.kind and alike and min(shared.width, shared.height) == 0
 
 
+def _are_parted(one: Shape, other: Shape, shapes: Sequence[Shape]) -> bool:
+    """Whether a third shape stands between the two, so that the eye does not compare their edges."""
+    across = sorted((max(one.box.left, other.box.left), min(one.box.right, other.box.right)))
+    down = sorted((max(one.box.top, other.box.top), min(one.box.bottom, other.box.bottom)))
+    gap = Box(across[0], down[0], across[1] - across[0], down[1] - down[0])
+    return any(min(gap.intersection(each.box)[2:]) > 1 and not each.box.contains(gap) for each in shapes)
+
+
 def _is_aligned(one: Shape, other: Shape, side: str) -> bool:
     return any(abs(a - b) < _LEAST_MISS for a, b in zip(_edges(one.box, side), _edges(other.box, side), strict=True))
 
@@ -166,6 +176,7 @@ def _near_misses_on(side: str, shapes: Sequence[Shape]) -> Iterator[Fault]:
     for shape in reversed(shapes):
         near = [other for other in shapes if _LEAST_MISS <= abs(edges[other] - edges[shape]) <= _MOST_MISS]
         near = [other for other in near if other not in blamed and _are_peers(shape, other)]
+        near = [other for other in near if not _are_parted(shape, other, shapes)]
         if not near or shape.transform is None:
             continue
         if any(other is not shape and _is_aligned(shape, other, side) and _are_peers(shape, other) for other in shapes):

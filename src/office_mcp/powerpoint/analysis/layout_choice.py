@@ -1,0 +1,144 @@
+"""Chooses a template's layouts by what they hold, since their names differ between templates and languages."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from office_mcp.errors import Code, OfficeError
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.inheritance import TextFrame
+from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
+from office_mcp.powerpoint.probes import FOOTER_ROLES
+
+_TEXT_ROLES = ("body", "content", "subtitle")
+_SECTION_NAME = re.compile("section|divider|chapter", re.IGNORECASE)
+
+
+def heading_of(slide_part: SlidePart) -> Shape | None:
+    """Returns the title placeholder or, as some templates have it, a flat placeholder for text at the top."""
+    if title := next((shape for shape in slide_part.shapes if shape.role == "title"), None):
+        return title
+    size = slide_part.size
+    at_top = [
+        shape
+        for shape in slide_part.shapes
+        if shape.role in _TEXT_ROLES and shape.box.bottom < size.height * 0.25 and shape.box.width > size.width * 0.4
+    ]
+    return min(at_top, key=lambda shape: shape.box.top, default=None)
+
+
+@dataclass(frozen=True)
+class LayoutChoice:
+    """A layout, and its place among the masters and their layouts, from 0."""
+
+    part: SlidePart
+    master: int
+    number: int
+
+    @cached_property
+    def heading(self) -> Shape | None:
+        return heading_of(self.part)
+
+    @cached_property
+    def places(self) -> list[Shape]:
+        """The placeholders besides the heading and the footers."""
+        return [
+            each for each in self.part.shapes if each.role not in (None, *FOOTER_ROLES) and each is not self.heading
+        ]
+
+    @cached_property
+    def bodies(self) -> list[Shape]:
+        """Those of them that take upright text, the largest first."""
+        upright = [s for s in self.places if s.role in _TEXT_ROLES and TextFrame(s).setting("vert", "horz") == "horz"]
+        return sorted(upright, key=lambda shape: -round(shape.box.width * shape.box.height, -3))
+
+    @property
+    def type(self) -> str:
+        return self.part.root.get("type", "")
+
+    @property
+    def body_share(self) -> float:
+        """How much of the slide the largest body takes."""
+        size = self.part.size
+        return max((body.box.width * body.box.height / (size.width * size.height) for body in self.bodies), default=0)
+
+    @property
+    def has_heading_on_top(self) -> bool:
+        return self.heading is not None and self.heading.box.centre[1] < self.part.size.height / 3
+
+    def looks_like(self, other: "LayoutChoice") -> bool:
+        """Whether slides of the two can follow each other without the title jumping or the background changing."""
+        if self.master != other.master or not (self.heading and other.heading):
+            return False
+        same_place = all(abs(a - b) < 2 for a, b in zip(self.heading.box, other.heading.box, strict=True))
+        return same_place and self.part.background == other.part.background
+
+
+class Layouts:
+    """A deck's layouts for each kind of slide. Where two suit alike, that of the `preferred` master wins."""
+
+    def __init__(self, deck: Deck, preferred: str | None) -> None:
+        """`preferred` is the name of a master's part."""
+        self.all = [
+            LayoutChoice(layout, row, column)
+            for row, master in enumerate(deck.masters)
+            for column, layout in enumerate(deck.layouts(master))
+        ]
+        if not self.all:
+            raise OfficeError(Code.INVALID_OPERATION, "The deck has no layouts.", fix="Create a new deck.")
+        self.all.sort(key=lambda each: each.part.lineage[-1].part != preferred)
+
+    def at(self, master: int, number: int) -> LayoutChoice:
+        return next(each for each in self.all if (each.master, each.number) == (master, number))
+
+    @cached_property
+    def content(self) -> LayoutChoice:
+        """A title over one large body."""
+
+        def rank(layout: LayoutChoice) -> tuple[float, ...]:
+            has_room = layout.body_share > 0.3
+            return (
+                layout.has_heading_on_top and has_room and len(layout.places) == 1,
+                layout.has_heading_on_top and (has_room or not layout.places),
+                layout.master == self.all[0].master,
+                layout.type == "obj",
+                -len(layout.places),
+                round(layout.body_share, 1),
+            )
+
+        return max(self.all, key=rank)
+
+    @cached_property
+    def title_only(self) -> LayoutChoice:
+        return next((each for each in self.all if not each.places and each.looks_like(self.content)), self.content)
+
+    @cached_property
+    def two_columns(self) -> LayoutChoice:
+        def has_columns(layout: LayoutChoice) -> bool:
+            if not len(layout.places) == len(layout.bodies) == 2:
+                return False
+            left, right = sorted(body.box for body in layout.bodies)
+            return left.right <= right.left + 1 and abs(left.height - right.height) < 2
+
+        return next((each for each in self.all if each.looks_like(self.content) and has_columns(each)), self.content)
+
+    @cached_property
+    def cover(self) -> LayoutChoice:
+        def rank(layout: LayoutChoice) -> tuple[bool, ...]:
+            roles = {shape.role for shape in layout.part.shapes}
+            kinds = {each.placeholder.get("type") for each in layout.part.shapes if each.placeholder is not None}
+            return (
+                layout.type == "title" or "ctrTitle" in kinds,
+                {"title", "subtitle"} <= roles,
+                "picture" not in roles,
+                layout.heading is not None,
+                layout.body_share < 0.3,
+            )
+
+        return max(self.all, key=rank)
+
+    @cached_property
+    def section(self) -> LayoutChoice:
+        titled = [each for each in self.all if each.heading]
+        by_name = (each for each in titled if _SECTION_NAME.search(each.part.name))
+        return next((each for each in titled if each.type == "secHead"), next(by_name, self.cover))

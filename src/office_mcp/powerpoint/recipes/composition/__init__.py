@@ -1,0 +1,1 @@
+"""Composing whole slides from their content alone."""
