@@ -2,9 +2,23 @@
 
 import { Refusal } from "../runtime/refusal.js";
 import { currentTexts, findParagraph, inserterBeside, paragraphsOf } from "./anchors.js";
-import { ALIGNMENTS, setStyle } from "./formatting.js";
+import { ALIGNMENTS, entries, setStyle } from "./formatting.js";
 import { stableXml, W, withSpareParagraph } from "./ooxml.js";
 import { trackedWriter } from "./tracking.js";
+
+const STYLE_OPTIONS = /** @type {const} */ ({
+  total_row: "styleTotalRow",
+  first_column: "styleFirstColumn",
+  banded_rows: "styleBandedRows",
+});
+const SIDES = /** @type {const} */ ({
+  top: "Top",
+  left: "Left",
+  bottom: "Bottom",
+  right: "Right",
+  insideH: "InsideHorizontal",
+  insideV: "InsideVertical",
+});
 
 /**
  * @param {Word.RequestContext} context
@@ -32,8 +46,19 @@ async function ooxmlAt(context, place) {
  * @param {Word.Table} table
  * @param {WordLive.Primitive["alter_table"]} edit
  */
-function format(table, { style, header_rows, align, widths, cells, fill_color }) {
+function format(table, { style, style_options, borders, header_rows, align, widths, cells, fill_color }) {
   if (style) setStyle(table, style);
+  for (const [ours, theirs] of entries(STYLE_OPTIONS)) {
+    if (style_options && ours in style_options) table[theirs] = style_options[ours];
+  }
+  for (const [ours, theirs] of borders ? entries(SIDES) : []) {
+    const border = table.getBorder(theirs);
+    border.type = borders?.sides.includes(ours) ? "Single" : "None";
+    if (borders?.sides.includes(ours)) {
+      border.width = borders.width;
+      border.color = borders.color;
+    }
+  }
   if (header_rows !== null) table.headerRowCount = header_rows;
   if (align) table.alignment = ALIGNMENTS[align];
   widths?.forEach((width, column) => (table.getCell(0, column).columnWidth = width));

@@ -7,6 +7,7 @@ import docx
 from workloads import CHART, GRID, PICTURE, WORKBOOK, Each, Json, Once, Workloads
 
 _PARAGRAPHS_IN_AN_ITEM = 11
+_OTHER = "other.docx"
 
 
 def build(path: Path, items: int) -> list[Json]:
@@ -21,6 +22,7 @@ def build(path: Path, items: int) -> list[Json]:
             cell.text = text
         document.add_paragraph("End of the clause.")
     document.save(str(path))
+    document.save(str(path.with_name(_OTHER)))
     return []
 
 
@@ -113,6 +115,14 @@ WORKLOADS = Workloads(
         "set_tracking": Each(lambda i: {"on": i % 2 == 0}),
         "fill_template": Once(lambda n: {"values": {"fee": "1,200"}}),
         "insert_table_of_contents": Once(lambda n: {"after": 1, "pages": False}),
+        "insert_equation": Each(lambda i: _after(i, latex=r"\frac{a}{b}", numbered=True)),
+        "insert_document": Once(lambda n: {"source": _OTHER}),
+        "apply_template": Once(lambda n: {"template": _OTHER}),
+        "number_headings": Once(lambda n: {}),
+        "set_watermark": Once(lambda n: {"text": "DRAFT"}, "set_header"),
+        "delete_section_break": Each(lambda i: {}, "insert_break"),
+        "protect_document": Once(lambda n: {}),
+        "unprotect_document": Once(lambda n: {}, "protect_document"),
         "insert_caption": Each(lambda i: _after(i, text="Deliveries")),
         "update_fields": Once(lambda n: {"pages": False}, "insert_caption"),
         "set_theme": Once(lambda n: {"colors": {"accent1": "#0B5C4D"}, "fonts": {"body": "Arial"}}),

@@ -11,7 +11,7 @@ from office_mcp.model.report import Report
 from office_mcp.ooxml.custom_xml import read_custom_xml
 from office_mcp.ooxml.formats import FORMATS, convert, extension_of, require_app
 from office_mcp.ooxml.package import Package
-from office_mcp.rendering import pages, raster
+from office_mcp.rendering import embedded_pictures, pages, raster
 from office_mcp.rendering.requests import (
     ExportOptions,
     ExportResult,
@@ -33,7 +33,8 @@ def pictures(app: str, source: RenderSource, options: RenderOptions) -> tuple[Js
     else:
         render = pages.render
     _require_kind(app, source)
-    rendered = render(source, options)
+    is_embedded = options.picture and app != "project"
+    rendered = embedded_pictures.render(app, source, options) if is_embedded else render(source, options)
     most_bytes = sys.maxsize if isinstance(options, FileRenderOptions) else raster.REPLY_BYTES
     listed, files = [], []
     for picture in rendered.pictures:
@@ -49,6 +50,9 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
         from office_mcp.rendering import project_plans
 
         return project_plans.exporter(extension, options)
+    if number := options.picture:
+        options.only("a picture", "overwrite", "force", "picture")
+        return "picture", lambda source: embedded_pictures.export(app, source, number, extension)
     if extension == ".pdf":
         options.only(f"a PDF from {app}", "overwrite", *(("sheet", "range") if app == "excel" else ()))
         return "pdf", lambda source: _pdf(app, source, options)
@@ -72,7 +76,7 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
 
 def preparation(app: str, kind: Format, options: ExportOptions) -> Operation | None:
     """What to run on the draft before it is exported. A plain copy stays as the document is."""
-    if app != "word" or (kind == "copy" and not options.clean):
+    if app != "word" or kind == "picture" or (kind == "copy" and not options.clean):
         return None
     from office_mcp.word.recipes.field_updates import RefreshForExport
 

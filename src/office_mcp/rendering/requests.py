@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from office_mcp.model.document import Document
     from office_mcp.model.live import OpenDocument
 
-Format = Literal["pdf", "csv", "json", "markdown", "copy"]
+Format = Literal["pdf", "csv", "json", "markdown", "picture", "copy"]
 Renderer = Literal["office", "libreoffice", "builtin"]
 
 LONGEST_SIDE_IN_A_FILE = 8000
@@ -47,6 +47,8 @@ class RenderOptions(Options):
     """Excel: a range such as Sheet1!A1:H30, a defined name or a table."""
     sheet: str | None = None
     """Excel: a sheet, with its charts. By default the active one."""
+    picture: int | None = Field(default=None, ge=1)
+    """An embedded picture, by its number in the pictures view."""
     baseline: int = Field(default=0, ge=0, le=10)
     """Project: the baseline to draw, from 0 to 10."""
     width: int = Field(default=1280, ge=200, le=2000)
@@ -75,6 +77,8 @@ class ExportOptions(Options):
     """Excel to CSV or PDF: only this sheet. A CSV needs sheet or range if several sheets are visible."""
     range: str | None = None
     """Excel to CSV or PDF: only this range, defined name or table."""
+    picture: int | None = Field(default=None, ge=1)
+    """Save this embedded picture, by its number in the pictures view."""
     fields: list[str] | None = None
     """Project to CSV or JSON: the task fields to write."""
     delimiter: Literal[",", ";", "|", "tab"] = ","

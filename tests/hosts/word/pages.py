@@ -1,7 +1,6 @@
 """Page set-up, section breaks, bookmarks, links and document properties."""
 
 import copy
-import types
 
 from docx.enum.section import WD_ORIENTATION, WD_SECTION_START
 from docx.opc.packuri import PackURI
@@ -27,11 +26,19 @@ for kind in ("custom", "extended"):
     PartFactory.part_type_for.setdefault(PROPERTIES_TYPE.format(kind), XmlPart)
 
 
+class TextColumn(Content):
+    width = 0
+    # The columns are evenly spaced, and so share one gap (TextColumns.Spacing).
+    space_after = property(
+        None, lambda self, points: self.element.find(qn("w:cols")).set(qn("w:space"), str(Pt(points).twips))
+    )
+
+
 class TextColumnCollection(Content):
     @property
     def items(self):
         count = int(self.element.xpath("string(w:cols/@w:num)") or 1)
-        return [types.SimpleNamespace(office_class="TextColumn", width=0) for _ in range(count)]
+        return [TextColumn(self.document, self.element) for _ in range(count)]
 
     def set_count(self, count):
         self.element.find(qn("w:cols")).set(qn("w:num"), str(count))

@@ -1,7 +1,7 @@
 """What fields should show, as far as that follows from the document's content. Codes are in ECMA-376, 17.16.5."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from office_mcp.ooxml.xml import Element
@@ -13,7 +13,7 @@ from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import P, w
 
 _NUMBER_FORMATS = {"roman": "lowerRoman", "alphabetic": "lowerLetter", "arabic": "decimal", "ordinal": "ordinal"}
-_CASES = {
+_CASES: dict[str, Callable[[str], str]] = {
     "upper": str.upper,
     "lower": str.lower,
     "firstcap": lambda text: text[:1].upper() + text[1:],

@@ -14,7 +14,6 @@ from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.fragments import field_runs
 from office_mcp.word.package.list_numbers import format_list_number
 from office_mcp.word.package.runs import new_run
-from office_mcp.word.package.sections import sections_of
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import P, child, content_start, make, val, w
 
@@ -57,10 +56,10 @@ def _append_links(file: WordFile, names: list[str]) -> None:
 
 def _numbering_of_sections(sections: list[Element], first_pages: list[int]) -> list[tuple[int, str | None]]:
     """For each section, what to add to a page's position to get its number, and the number's format."""
-    found, offset = [], 0
+    found, offset = list[tuple[int, str | None]](), 0
     for section, page in zip(sections, first_pages, strict=False):
         rule = child(section, "pgNumType")
-        attributes = {} if rule is None else rule.attrib
+        attributes = dict(() if rule is None else rule.items())
         if (start := attributes.get(w("start"), "")).isdecimal():
             offset = int(start) - page
         elif found and (parity := _PARITIES.get(val(section, "type") or "")) is not None:
@@ -73,7 +72,7 @@ def _numbering_of_sections(sections: list[Element], first_pages: list[int]) -> l
 def find_page_numbers(document: Document, copy: WordFile, bookmarks: Collection[str]) -> PageNumbers | None:
     """Lay out a private copy, which this changes. None if nothing can lay it out."""
     copy.package.edit(copy.main_part)
-    sections, starts = sections_of(copy), _mark_section_starts(copy)
+    sections, starts = copy.sections(), _mark_section_starts(copy)
     names = [*starts, *sorted(bookmarks)]
     _append_links(copy, names)
     try:

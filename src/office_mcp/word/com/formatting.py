@@ -89,7 +89,7 @@ def _format_paragraphs(document: ComObject, edit: FormatAnchored) -> None:
                 set_paragraph_format(paragraph, edit.format)
 
 
-def _new_template(document: ComObject, levels: Sequence[ListLevel]) -> ComObject:
+def new_template(document: ComObject, levels: Sequence[ListLevel]) -> ComObject:
     """Add a list template to the document. Changing one of the gallery's would change the user's Word."""
     template = document.child("ListTemplates").child("Add", True)
     theirs = template.child("ListLevels")
@@ -114,7 +114,7 @@ def _arrange_list(document: ComObject, edit: ArrangeList) -> None:
                 format.get("RemoveNumbers")
             return
         model = edit.joins and LiveParagraph.at(story, edit.joins).range().child("ListFormat")
-        template = model.child("ListTemplate") if model else edit.levels and _new_template(document, edit.levels)
+        template = model.child("ListTemplate") if model else edit.levels and new_template(document, edit.levels)
         for format, depth in zip(formats, edit.depths, strict=True):
             if template:
                 apply_list(format, template, bool(model) or format is not formats[0], depth + 1)

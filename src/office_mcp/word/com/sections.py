@@ -5,10 +5,18 @@ from office_mcp.com.handlers import on_com
 from office_mcp.word.com.block_edits import paragraph_at
 from office_mcp.word.com.positions import LiveParagraph
 from office_mcp.word.com.settings import use_tracking
-from office_mcp.word.com.stories import edit_story
+from office_mcp.word.com.stories import edit_story, header_footer_of
 from office_mcp.word.com.styles import style_of
 from office_mcp.word.package.stories import BODY
-from office_mcp.word.primitives.sections import PageSetup, Sections, SectionsState, SectionStart, SetPages, SplitSection
+from office_mcp.word.primitives.sections import (
+    LinkHeader,
+    PageSetup,
+    Sections,
+    SectionsState,
+    SectionStart,
+    SetPages,
+    SplitSection,
+)
 
 _WD_SECTION_STARTS: list[SectionStart] = ["continuous", "next_column", "next_page", "even_page", "odd_page"]
 _WD_SECTION_BREAKS = {"next_page": 2, "continuous": 3, "even_page": 4, "odd_page": 5}
@@ -68,3 +76,11 @@ def _split_section(document: ComObject, edit: SplitSection) -> None:
         story.range(position, position).get("InsertBreak", _WD_SECTION_BREAKS[edit.start])
         # The break's paragraph has the format of the one that it split, and would take that clause's number.
         paragraph_at(story, position).put("Style", style_of(document, "Normal"))
+
+
+@on_com(LinkHeader)
+def _link_header(document: ComObject, edit: LinkHeader) -> None:
+    header_footer = header_footer_of(document, edit.story)
+    assert header_footer
+    with use_tracking(document, None):
+        header_footer.put("LinkToPrevious", edit.linked)

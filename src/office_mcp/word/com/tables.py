@@ -22,9 +22,11 @@ from office_mcp.word.package.tables import GridCell, TableGrid, tables_around
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.wordml import child, is_on, standalone_xml
 from office_mcp.word.primitives.tables import (
+    BORDER_SIDES,
     AlterTable,
     InsertBlocks,
     TableAt,
+    TableBorders,
     TableExcerpt,
     TableExcerptState,
     Tables,
@@ -34,6 +36,11 @@ from office_mcp.word.primitives.tables import (
 
 _WD_DELETE_CELLS_ENTIRE_ROW, _WD_DELETE_CELLS_ENTIRE_COLUMN = 2, 3
 _WD_ADJUST_NONE = 0
+_STYLE_OPTIONS = {
+    "total_row": "ApplyStyleLastRow",
+    "first_column": "ApplyStyleFirstColumn",
+    "banded_rows": "ApplyStyleRowBands",
+}
 # How a theme's font and the automatic colour are read.
 _INDIRECT = ("+", "auto")
 
@@ -110,12 +117,28 @@ def _fill(
                     set_font(cell.child("Range").child("Font"), font)
 
 
+def _set_borders(table: ComObject, grid: TableGrid, borders: TableBorders) -> None:
+    lacking = {"insideH": len(grid.rows) == 1, "insideV": grid.columns == 1}
+    # WdBorderType counts down from -1 in this order.
+    for number, side in enumerate(BORDER_SIDES, 1):
+        if not lacking.get(side):
+            border = table.item("Borders", -number)
+            border.put("LineStyle", int(side in borders.sides))
+            if side in borders.sides:
+                border.put("LineWidth", round(borders.width * 8))
+                border.put("Color", colour_number(borders.color))
+
+
 def _format(document: ComObject, table: ComObject, grid: TableGrid, edit: AlterTable) -> None:
     if edit.style:
         table.put("Style", style_of(document, edit.style.name))
     for number, row in enumerate(grid.rows if edit.header_rows is not None else ()):
         if (repeats := number < (edit.header_rows or 0)) != is_on(child(row, "trPr/tblHeader")):
             _cell_in_row(table, grid, number).child("Range").child("Rows").put("HeadingFormat", repeats)
+    for name, on in edit.style_options.items():
+        table.put(_STYLE_OPTIONS[name], on)
+    if edit.borders:
+        _set_borders(table, grid, edit.borders)
     if edit.align:
         table.child("Rows").put("Alignment", WD_ALIGNMENTS[edit.align])
     for column, points in enumerate(edit.widths or (), 1):

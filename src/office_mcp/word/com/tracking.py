@@ -5,12 +5,12 @@ from office_mcp.com.handlers import on_com
 from office_mcp.model.live import NativeUndo
 from office_mcp.word.primitives.tracking import Protection, Review, ReviewState, SetTracking
 
-_WD_PROTECTION_TYPES: dict[int, Protection] = {0: "trackedChanges", 1: "comments", 2: "forms", 3: "readOnly"}
+WD_PROTECTION_TYPES: dict[int, Protection] = {0: "trackedChanges", 1: "comments", 2: "forms", 3: "readOnly"}
 
 
 @on_com(Review)
 def _read_review(document: ComObject, probe: Review) -> ReviewState:
-    protection = _WD_PROTECTION_TYPES.get(document.get("ProtectionType"), "none")
+    protection = WD_PROTECTION_TYPES.get(document.get("ProtectionType"), "none")
     return ReviewState(tracking=document.get("TrackRevisions"), protection=protection)
 
 

@@ -1,7 +1,7 @@
 """Sections, and their headers and footers, in a package."""
 
 import copy
-from functools import lru_cache
+import itertools
 
 from lxml import etree
 
@@ -15,14 +15,34 @@ from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import points_of
 from office_mcp.word.package.importing import import_blocks
 from office_mcp.word.package.revisions import mark_paragraph
-from office_mcp.word.package.sections import sections_of
-from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story
+from office_mcp.word.package.sections import SECTION_ORDER, edit_section, shares_header_footer
+from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story, own_header_footer
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import VAL, W, child, detach, is_on, make, val, w
-from office_mcp.word.primitives.sections import PageSetup, Sections, SectionsState, SectionStart, SetPages, SplitSection
+from office_mcp.word.package.wordml import (
+    VAL,
+    W,
+    child,
+    detach,
+    is_on,
+    make,
+    paragraph_properties,
+    set_property,
+    val,
+    w,
+)
+from office_mcp.word.primitives.sections import (
+    HeaderLink,
+    HeaderLinkState,
+    LinkHeader,
+    MoveSectionBreak,
+    PageSetup,
+    Sections,
+    SectionsState,
+    SectionStart,
+    SetPages,
+    SplitSection,
+)
 
-_ORDER = """headerReference footerReference footnotePr endnotePr type pgSz pgMar paperSrc pgBorders lnNumType pgNumType
-cols formProt vAlign noEndnote titlePg textDirection bidi rtlGutter docGrid printerSettings sectPrChange"""
 # Those settings that the schema puts after this one. Word's extensions come last of all.
 _AFTER_EVEN_PAGES = """evenAndOddHeaders bookFoldRevPrinting bookFoldPrinting bookFoldPrintingSheets
 drawingGridHorizontalSpacing drawingGridVerticalSpacing displayHorizontalDrawingGridEvery
@@ -50,16 +70,6 @@ _LENGTHS = {
 _OTHER_MARGINS = {"header": 720, "footer": 720, "gutter": 0}
 
 
-def _edit_sections(file: WordFile) -> list[Element]:
-    """A caller that changes paragraphs, headers or footers must tell the file so too."""
-    file.edit_properties("body")
-    sections = sections_of(file)
-    if sections[-1].getparent() is None:
-        file.body.append(sections[-1])
-        file.edit_structure("body")
-    return sections
-
-
 def _length(section: Element, name: str) -> float:
     tag, attribute, usual = _LENGTHS[name]
     holder = child(section, tag)
@@ -67,10 +77,7 @@ def _length(section: Element, name: str) -> float:
     return float(usual if length is None else abs(length))
 
 
-@lru_cache(maxsize=1024)
-def _setup_of(markup: bytes, different_even_pages: bool) -> PageSetup:
-    """By the section's XML, since every operation on one section reads them all."""
-    section = xml.parse(markup)
+def _setup_of(section: Element, different_even_pages: bool) -> PageSetup:
     size, columns = child(section, "pgSz"), child(section, "cols")
     count = "1" if columns is None else columns.get(w("num"), "1")
     lengths: Json = {name: _length(section, name) for name in _LENGTHS}
@@ -90,9 +97,9 @@ def _read_sections(file: WordFile, probe: Sections) -> SectionsState:
         # This tells the memo that the answer depends on the body.
         file.package.xml(file.main_part)
         even = is_on(child(file.part("settings"), "evenAndOddHeaders"))
-        return SectionsState(
-            sections=[_setup_of(etree.tostring(each, with_tail=False), even) for each in sections_of(file)]
-        )
+        known, sections = file.section_setups, file.sections()
+        known |= {each: _setup_of(each, even) for each in itertools.filterfalse(known.__contains__, sections)}
+        return SectionsState.model_construct(sections=list(map(known.__getitem__, sections)))
 
     return file.package.memo.get(Sections, read)
 
@@ -106,7 +113,7 @@ def _switch(parent: Element, name: str, on: bool, order: str) -> None:
 
 def _apply_setup(file: WordFile, section: Element, setup: PageSetup) -> None:
     def part(name: str) -> Element:
-        return child_in_order(section, w(name), _ORDER.split())
+        return child_in_order(section, w(name), SECTION_ORDER.split())
 
     for tag in {tag for name, (tag, _, _) in _LENGTHS.items() if getattr(setup, name) is not None}:
         for name, (_, attribute, usual) in (item for item in _LENGTHS.items() if item[1][0] == tag):
@@ -125,16 +132,16 @@ def _apply_setup(file: WordFile, section: Element, setup: PageSetup) -> None:
     if setup.start:
         part("type").set(VAL, _STARTS[setup.start])
     if setup.different_first_page is not None:
-        _switch(section, "titlePg", setup.different_first_page, _ORDER)
+        _switch(section, "titlePg", setup.different_first_page, SECTION_ORDER)
     if setup.different_even_pages is not None:
         _switch(file.edit_part("settings"), "evenAndOddHeaders", setup.different_even_pages, _AFTER_EVEN_PAGES)
+        file.section_setups.clear()
 
 
 @on_file(SetPages)
 def _set_pages(file: WordFile, edit: SetPages) -> None:
-    sections = _edit_sections(file)
     for change in edit.changes:
-        _apply_setup(file, sections[change.section - 1], change.setup)
+        _apply_setup(file, edit_section(file, change.section), change.setup)
 
 
 @on_file(SplitSection)
@@ -142,7 +149,7 @@ def _split_section(file: WordFile, edit: SplitSection) -> None:
     """The first half keeps the headers and footers, and the second is linked to it."""
     beside = file.paragraph("body", edit.anchor.index)
     require_editable(beside)
-    second = _edit_sections(file)[edit.section - 1]
+    second = edit_section(file, edit.section)
     first = copy.deepcopy(second)
     etree.strip_elements(first, w("sectPrChange"))
     etree.strip_elements(second, *HEADER_FOOTER_REFERENCES)
@@ -167,22 +174,50 @@ def _attach_header_footer(file: WordFile, section: Element, kind: str, pages: st
     reference = make(f"{kind}Reference", type=pages)
     reference.set(f"{{{RELATIONSHIPS}}}id", package.relate(file.main_part, part, kind))
     section[:] = [reference, *(each for each in section if each not in old)]
+    file.forget_stories()
 
 
 def give_own_header_footer(file: WordFile, story: str, alone: bool) -> None:
     """Make a section's header or footer. If `alone`, it keeps its content and the other sections keep theirs."""
     kind, number, pages = story.split(":")
-    position, shown = int(number) - 1, file.story(story)
-    previous = file.story(f"{kind}:{position}:{pages}")
-    sections = _edit_sections(file)
+    shown, sections = file.story(story), file.sections()
+    following = sections[int(number) :][:1] if alone else []
+    if any(own_header_footer(file.package, each, kind, pages) is None for each in following):
+        _attach_header_footer(file, edit_section(file, int(number) + 1), kind, pages, shown)
+    if shown is None or shares_header_footer(file, story):
+        _attach_header_footer(file, edit_section(file, int(number)), kind, pages, shown)
 
-    def is_linked(section: Element) -> bool:
-        return all(each.get(w("type"), "default") != pages for each in section.iterchildren(w(f"{kind}Reference")))
 
-    if alone and position + 1 < len(sections) and is_linked(sections[position + 1]):
-        _attach_header_footer(file, sections[position + 1], kind, pages, shown)
-        file.edit_structure("body")
-    others = (file.story(f"{kind}:{n + 1}:{pages}") for n in range(len(sections)) if n != position)
-    if shown is None or any(other and other.root is shown.root for other in (previous, *others)):
-        _attach_header_footer(file, sections[position], kind, pages, shown)
-    file.edit_structure("body")
+@on_file(HeaderLink)
+def _read_header_link(file: WordFile, probe: HeaderLink) -> HeaderLinkState:
+    kind, number, pages = probe.story.split(":")
+    own = [own_header_footer(file.package, each, kind, pages) for each in file.sections()[int(number) - 1 :][:1]]
+    texts = file.texts(probe.story) if any(own) else []
+    return HeaderLinkState(is_linked=not any(own), texts=texts)
+
+
+@on_file(LinkHeader)
+def _link_header(file: WordFile, edit: LinkHeader) -> None:
+    kind, number, pages = edit.story.split(":")
+    section = edit_section(file, int(number))
+    if not edit.linked:
+        _attach_header_footer(file, section, kind, pages, file.story(edit.story))
+        return
+    for reference in section.findall(w(f"{kind}Reference")):
+        if reference.get(w("type"), "default") == pages:
+            file.removals.expect([reference])
+            detach(reference)
+    file.forget_stories()
+
+
+@on_file(MoveSectionBreak)
+def _move_section_break(file: WordFile, edit: MoveSectionBreak) -> None:
+    paragraph = file.paragraph("body", edit.anchor.index)
+    require_editable(paragraph)
+    with file.editing_near("body", edit.anchor.index, edit.anchor.index + edit.back):
+        if edit.back:
+            holder = file.paragraph("body", edit.anchor.index + 1)
+            set_property(paragraph_properties(paragraph), holder.findall(f".//{w('sectPr')}")[0])
+            detach(holder)
+        else:
+            paragraph.addnext(make("p", make("pPr", *paragraph.findall(f"{w('pPr')}/{w('sectPr')}"))))

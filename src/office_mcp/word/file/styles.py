@@ -5,14 +5,11 @@ from office_mcp.model.app import on_file
 from office_mcp.ooxml.xml import Element, child_in_order
 from office_mcp.word.package.builtin_styles import BUILTIN_STYLES, style_key
 from office_mcp.word.package.formats import Font, ParagraphFormat, given_fields, write_font, write_paragraph_format
-from office_mcp.word.package.stylesheet import STYLE_ID, Stylesheet, ensure_style
+from office_mcp.word.package.stylesheet import STYLE_ID, STYLE_ORDER, Stylesheet, ensure_style
 from office_mcp.word.package.theme import write_theme_font_colour
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import VAL, detach, make, val, w
 from office_mcp.word.primitives.styles import StyleByName, StyleState, WriteStyle, describe_style
-
-_ORDER = """name aliases basedOn next link autoRedefine hidden uiPriority semiHidden unhideWhenUsed qFormat locked
-personal personalCompose personalReply rsid pPr rPr tblPr trPr tcPr tblStylePr"""
 
 
 @on_file(StyleByName)
@@ -25,7 +22,7 @@ def _read_style(file: WordFile, probe: StyleByName) -> StyleState:
 def _base_on(file: WordFile, style: Element, name: str) -> None:
     base: Element | None = ensure_style(file, name)
     assert base is not None
-    child_in_order(style, w("basedOn"), _ORDER.split()).set(VAL, base.get(STYLE_ID, ""))
+    child_in_order(style, w("basedOn"), STYLE_ORDER).set(VAL, base.get(STYLE_ID, ""))
     styles = Stylesheet(file).styles
     for _ in styles:
         if base is style:
@@ -47,8 +44,8 @@ def _write_style(file: WordFile, edit: WriteStyle) -> None:
     if edit.based_on:
         _base_on(file, style, edit.based_on)
     for name, value in given_fields(edit.font, Font).items():
-        write_font(properties := child_in_order(style, w("rPr"), _ORDER.split()), name, value)
+        write_font(properties := child_in_order(style, w("rPr"), STYLE_ORDER), name, value)
         if name == "font_color" and edit.theme_color:
             write_theme_font_colour(file.package, properties, edit.theme_color, value)
     if changes := given_fields(edit.paragraph, ParagraphFormat):
-        write_paragraph_format(child_in_order(style, w("pPr"), _ORDER.split()), changes, file.package.strict)
+        write_paragraph_format(child_in_order(style, w("pPr"), STYLE_ORDER), changes, file.package.strict)

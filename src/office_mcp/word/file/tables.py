@@ -1,6 +1,7 @@
 """Reading and altering tables in a package, and inserting a fragment's paragraphs and tables."""
 
 import copy
+import re
 from collections.abc import Callable, Sequence
 
 from lxml import etree
@@ -14,6 +15,7 @@ from office_mcp.word.package.comments import COMMENT_MARKS
 from office_mcp.word.package.control_locks import require_editable
 from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import convert_to_strict, points_of
+from office_mcp.word.package.fragments import HEADING_FILL
 from office_mcp.word.package.importing import import_blocks
 from office_mcp.word.package.removal import move_marks_into_paragraphs, remove_elements
 from office_mcp.word.package.revisions import (
@@ -27,16 +29,19 @@ from office_mcp.word.package.revisions import (
     wrap_insertion,
 )
 from office_mcp.word.package.runs import runs_for
-from office_mcp.word.package.stylesheet import style_reference
+from office_mcp.word.package.stylesheet import Stylesheet, style_reference
 from office_mcp.word.package.tables import TABLE, GridCell, TableGrid, tables_around
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.theme import theme_reference
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import VAL, P, R, child, detach, make, parent_of, standalone_xml, w
+from office_mcp.word.package.wordml import VAL, P, R, child, detach, make, parent_of, standalone_xml, val, w
 from office_mcp.word.primitives.tables import (
+    BORDER_SIDES,
+    STYLE_OPTIONS,
     AlterTable,
     InsertBlocks,
     TableAt,
+    TableBorders,
     TableExcerpt,
     TableExcerptState,
     Tables,
@@ -285,10 +290,43 @@ def _merge(file: WordFile, grid: TableGrid, edit: AlterTable, part: str) -> None
     _set_widths(grid.element, widths)
 
 
+def _set_style_option(table: Element, attribute: str, bit: int, on: bool) -> None:
+    look = child_in_order(child_in_order(table, w("tblPr"), _PARTS), w("tblLook"), _ORDERS["tblPr"].split())
+    look.set(w(attribute), str(int(on)))
+    if re.fullmatch("[0-9A-Fa-f]{1,4}", bits := look.get(VAL, "")):
+        look.set(VAL, f"{int(bits, 16) & ~bit | (bit if on else 0):04X}")
+
+
+def _let_style_show(file: WordFile, grid: TableGrid) -> None:
+    """Take away the grey that a new table's heading has, if the table's style now has a look for it."""
+    style = Stylesheet(file).styles.get(val(grid.element, "tblPr/tblStyle") or "")
+    if style is None or style.find(f"{w('tblStylePr')}[@{w('type')}='firstRow']") is None:
+        return
+    for cell in grid.cells[0]:
+        if (shading := child(cell.element, "tcPr/shd")) is not None and shading.get(w("fill")) == HEADING_FILL:
+            detach(shading)
+
+
+def _set_borders(grid: TableGrid, borders: TableBorders) -> None:
+    for row, cells in zip(grid.rows, grid.cells, strict=True):
+        for own in [child(row, "tblPrEx/tblBorders"), *(child(cell.element, "tcPr/tcBorders") for cell in cells)]:
+            if own is not None:
+                detach(own)
+    line = {"val": "single", "sz": round(borders.width * 8), "space": 0, "color": borders.color[1:]}
+    _set_table_property(grid.element, "tblBorders")
+    for holder in grid.element.iterfind(f"{w('tblPr')}/{w('tblBorders')}"):
+        holder.extend(make(side, **line) if side in borders.sides else make(side, val="none") for side in BORDER_SIDES)
+
+
 def _format(file: WordFile, grid: TableGrid, edit: AlterTable, part: str) -> None:
     table = grid.element
     if edit.style:
         _set_table_property(table, "tblStyle", bool(id := style_reference(file, edit.style.name)), val=id)
+        _let_style_show(file, grid)
+    for name, on in edit.style_options.items():
+        _set_style_option(table, *STYLE_OPTIONS[name], on != (name == "banded_rows"))
+    if edit.borders:
+        _set_borders(grid, edit.borders)
     if edit.align:
         _set_table_property(table, "jc", val=edit.align)
     for number, row in enumerate(grid.rows if edit.header_rows is not None else ()):

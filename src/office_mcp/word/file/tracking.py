@@ -5,7 +5,7 @@ from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import child, detach, is_on, is_set, local_name, make, w
 from office_mcp.word.primitives.tracking import Review, ReviewState, SetTracking
 
-_BEFORE_TRACKING = """writeProtection view zoom removePersonalInformation removeDateAndTime doNotDisplayPageBoundaries
+BEFORE_TRACKING = """writeProtection view zoom removePersonalInformation removeDateAndTime doNotDisplayPageBoundaries
 displayBackgroundShape printPostScriptOverText printFractionalCharacterWidth printFormsData embedTrueTypeFonts
 embedSystemFonts saveSubsetFonts saveFormsData mirrorMargins alignBordersAndEdges bordersDoNotSurroundHeader
 bordersDoNotSurroundFooter gutterAtTop hideSpellingErrors hideGrammaticalErrors activeWritingStyle proofState
@@ -19,7 +19,7 @@ def switch_tracking(file: WordFile, on: bool) -> None:
     for switch in settings.findall(w("trackRevisions")):
         detach(switch)
     if on:
-        earlier = [each for each in settings if local_name(each) in _BEFORE_TRACKING.split()]
+        earlier = [each for each in settings if local_name(each) in BEFORE_TRACKING.split()]
         settings.insert(settings.index(earlier[-1]) + 1 if earlier else 0, make("trackRevisions"))
 
 

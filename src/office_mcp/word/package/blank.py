@@ -74,4 +74,7 @@ def new_document() -> Package:
     # Word takes the larger of the spaces between two paragraphs, so this shows below a table and hardly elsewhere.
     defaults[0].set(w("before"), "160")
     defaults.insert(0, make("widowControl"))
+    for chapter in styles.iterfind(f"{w('style')}[@{w('styleId')}='TOC1']"):
+        next(chapter.iter(w("spacing"))).set(w("before"), "140")
+        chapter.append(make("rPr", make("b"), make("bCs")))
     return package

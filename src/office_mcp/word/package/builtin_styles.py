@@ -181,7 +181,10 @@ _STYLES = [
         "Normal Table",
     ),
     BuiltinStyle(
-        "table of figures", properties='<w:pPr><w:spacing w:after="80"/></w:pPr>', next="Normal", on_demand=True
+        "table of figures",
+        properties='<w:pPr><w:spacing w:before="0" w:after="80"/></w:pPr>',
+        next="Normal",
+        on_demand=True,
     ),
     _table_style("Grid Table 1 Light", _SIDES),
     _table_style("Grid Table 4", _SIDES, filled_heading=True, banded=True),

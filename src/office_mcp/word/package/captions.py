@@ -5,11 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from office_mcp.ooxml.xml import Element
+from office_mcp.ooxml.xml import Element, child_in_order
+from office_mcp.word.package.formats import write_paragraph_format
 from office_mcp.word.package.fragments import Fragment, field_runs
 from office_mcp.word.package.runs import new_run
-from office_mcp.word.package.wordml import make
+from office_mcp.word.package.wordml import P, make, paragraph_properties, w
 
+_ROWS_OF_A_SHORT_TABLE = 12
 CaptionLabel = Annotated[str, Field(pattern=r"^[^\W\d_][\w .-]{0,39}$")]
 
 
@@ -46,3 +48,13 @@ def caption_paragraph(
     # The style's spacing is that of a caption below.
     spacing = {"keep_with_next": True, "space_before": 12, "space_after": 4} if above else {}
     return fragment.paragraph(*content, style="caption", align=align, **spacing)
+
+
+def keep_table_together(table: Element) -> None:
+    """Keep each row on one page, and a short table whole. Of a long one, the first rows stay with the caption."""
+    rows = table.findall(w("tr"))
+    for row in rows:
+        child_in_order(row, w("trPr"), ("trPr", "tc")).insert(0, make("cantSplit"))
+    for row in rows[:-1] if len(rows) <= _ROWS_OF_A_SHORT_TABLE else rows[:2]:
+        for paragraph in row.iter(P):
+            write_paragraph_format(paragraph_properties(paragraph), {"keep_with_next": True})

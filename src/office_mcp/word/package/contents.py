@@ -56,7 +56,7 @@ def _iter_headings(file: WordFile, toc: Field) -> Iterator[tuple[Element, int]]:
     levels = _levels("" if outline is None and not by_style else outline)
     for paragraph in file.paragraphs():
         style = style_key(numbering.style_name(paragraph) or "")
-        level = numbering.outline_level(paragraph)
+        level = numbering.outline_level(paragraph) or 10
         if style in by_style:
             yield paragraph, by_style[style]
         elif level in levels and (
@@ -114,7 +114,7 @@ def entry_paragraphs(
     paragraphs = []
     for bookmark, entry in entries.items():
         stops = [make("tab", val="right", leader="dot", pos=twips(width))]
-        text = f"{entry.number} {entry.text}".strip()
+        text = f"{entry.number}\u2003{entry.text}".strip()
         if entry.number and " " not in entry.number:
             text = f"{entry.number}\t{entry.text}"
             after_number = _LEVEL_INDENT * (entry.level - 1) + _DIGIT_WIDTH * longest[entry.level] + _NUMBER_GAP

@@ -18,6 +18,11 @@ def _require_unlocked(controls: Iterable[Element], lock: str) -> None:
             )
 
 
+def is_editable(element: Element) -> bool:
+    locks = (val(control, "sdtPr/lock") for control in element.iterancestors(w("sdt")))
+    return all(lock not in ("contentLocked", "sdtContentLocked") for lock in locks)
+
+
 def require_editable(element: Element) -> None:
     """Raise READ_ONLY if the element lies in a control whose content is locked."""
     _require_unlocked(element.iterancestors(w("sdt")), "contentLocked")

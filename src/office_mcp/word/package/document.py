@@ -13,11 +13,11 @@ from office_mcp.ooxml.archive import damaged_file_error
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.numbering import NumberedParagraph, Numbering
-from office_mcp.word.package.stories import Story, own_header_footer, stories_of
+from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story, own_header_footer, stories_of
 from office_mcp.word.package.stretches import Stretch
 from office_mcp.word.package.tables import TableExtent, table_extents
 from office_mcp.word.package.text_map import plain_texts, text_of
-from office_mcp.word.package.wordml import W, child, w
+from office_mcp.word.package.wordml import W, child, make, w
 
 _ANNOTATED_PARTS = ("header", "footer", "footnotes", "endnotes", "comments", "styles", "numbering")
 _ID = re.compile(rb""":id=["'](\d{1,10})["']""")
@@ -33,8 +33,10 @@ def _spliced(items: list[Item], start: int, end: int, new: list[Item]) -> list[I
     return changed
 
 
-def _section_ends_among(paragraphs: list[Element], first: int) -> list[int]:
-    return [index for index, each in enumerate(paragraphs, first) if child(each, "pPr/sectPr") is not None]
+def _section_breaks_among(paragraphs: list[Element], first: int) -> tuple[list[int], list[Element]]:
+    """The index of each paragraph that holds a section break, and its `w:sectPr`."""
+    found = {at: held for at, each in enumerate(paragraphs, first) if (held := child(each, "pPr/sectPr")) is not None}
+    return list(found), list(found.values())
 
 
 class ParsedDocument:
@@ -54,7 +56,7 @@ class ParsedDocument:
         self._stale_texts: dict[Element, set[int]] = {}
         self._tables: dict[Element, list[TableExtent]] = {}
         self._texts: dict[Element, str] = {}
-        self._section_ends: list[int] | None = None
+        self._section_breaks: tuple[list[int], list[Element]] | None = None
         self.section_setups: dict[Element, Any] = {}
         """What was read from each `w:sectPr`. An edit that changes one takes it out."""
         self._ids: Iterator[int] | None = None
@@ -83,24 +85,38 @@ class ParsedDocument:
     def _header_or_footer(self, name: str) -> Story | None:
         """Find one without listing every story."""
         kind, number, pages = name.split(":")
-        if not 0 < int(number) <= len(self.section_ends()) + 1:
+        sections = self.sections()
+        if int(number) > len(sections) or self.package.related(self.main_part, kind) is None:
             return None
-        for earlier in range(int(number), 0, -1):
-            if part := own_header_footer(self.package, self.section(earlier), kind, pages):
+        for earlier in reversed(range(int(number))):
+            if part := own_header_footer(self.package, sections[earlier], kind, pages):
                 return Story(name, part, self.package.xml(part))
         return None
 
+    @cached_property
+    def repeats_header_parts(self) -> bool:
+        """Whether two sections name the same header or footer, as some libraries have them do. Word links them."""
+        ids = (
+            each.get(f"{{{xml.RELATIONSHIPS}}}id", "")
+            for held in self.sections()
+            for each in held.iterchildren(*HEADER_FOOTER_REFERENCES)
+        )
+        parts = [link.target for id in ids if (link := self.package.relationship(self.main_part, id))]
+        return len(set(parts)) < len(parts)
+
+    def _breaks(self) -> tuple[list[int], list[Element]]:
+        if self._section_breaks is None:
+            self._section_breaks = _section_breaks_among(self.paragraphs(), 1)
+        return self._section_breaks
+
     def section_ends(self) -> list[int]:
         """The indexes of the body's paragraphs that hold a section break."""
-        if self._section_ends is None:
-            self._section_ends = _section_ends_among(self.paragraphs(), 1)
-        return self._section_ends
+        return self._breaks()[0]
 
-    def section(self, number: int) -> Element | None:
-        """A section's `w:sectPr`, counting from 1. The last section may lack one."""
-        if number <= len(ends := self.section_ends()):
-            return child(self.paragraph("body", ends[number - 1]), "pPr/sectPr")
-        return next(self.body.iterchildren(w("sectPr"), reversed=True), None)
+    def sections(self) -> list[Element]:
+        """The properties of each section. If the body lacks the final `w:sectPr`, a detached one stands in for it."""
+        final = next(self.body.iterchildren(w("sectPr"), reversed=True), None)
+        return [*self._breaks()[1], make("sectPr") if final is None else final]
 
     def section_of(self, index: int) -> int:
         """The number of the section that holds a paragraph of the body."""
@@ -178,7 +194,8 @@ class ParsedDocument:
         self._story_texts.clear()
         self._stale_texts.clear()
         self._tables.clear()
-        self._section_ends = None
+        self._section_breaks = None
+        vars(self).pop("repeats_header_parts", None)
         self.section_setups.clear()
         vars(self).pop("_every_story", None)
 
@@ -210,10 +227,11 @@ class ParsedDocument:
             self._story_texts[root] = _spliced(self._story_texts[root], start, end, list(map(self.text, new)))
         stale = self._stale_texts.get(root, ())
         self._stale_texts[root] = {at if at < start else at + growth for at in stale if not start <= at < end}
-        if root is self.body and (ends := self._section_ends) is not None:
+        if root is self.body and self._section_breaks is not None:
+            (ends, sections), (new_ends, new_sections) = self._section_breaks, _section_breaks_among(new, start + 1)
             first, beyond = bisect.bisect(ends, start), bisect.bisect(ends, end)
             moved = [index + growth for index in ends[beyond:]]
-            self._section_ends = [*ends[:first], *_section_ends_among(new, start + 1), *moved]
+            self._section_breaks = [*ends[:first], *new_ends, *moved], _spliced(sections, first, beyond, new_sections)
         if (tables := self._tables.get(root)) is not None:
             first, beyond = (bisect.bisect(tables, at, key=lambda table: table.start) for at in (start, end))
             later = [each.moved_by(growth) for each in tables[beyond:]] if growth else tables[beyond:]

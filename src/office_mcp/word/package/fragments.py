@@ -4,7 +4,7 @@ A fragment travels as a flat package that names its styles, so the document's ow
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from office_mcp.common.units import EMU_PER_POINT, twips
 from office_mcp.common.web_addresses import well_formed
@@ -13,11 +13,13 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.pictures import Picture
 from office_mcp.ooxml.xml import DRAWING, RELATIONSHIPS, Element
 from office_mcp.word.package.blank import blank_package
-from office_mcp.word.package.excerpts import make_excerpt
+from office_mcp.word.package.direction import starts_right_to_left
+from office_mcp.word.package.excerpts import make_excerpt, open_excerpt
 from office_mcp.word.package.formats import write_font, write_paragraph_format
 from office_mcp.word.package.importing import WORD_DRAWING, add_note
 from office_mcp.word.package.runs import new_run, runs_for
 from office_mcp.word.package.stylesheet import StyleChoice, Stylesheet, style_reference
+from office_mcp.word.package.text_map import text_of
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import (
     R,
@@ -34,9 +36,10 @@ MOST_COLUMNS = 63
 _PICTURE = "http://schemas.openxmlformats.org/drawingml/2006/picture"
 _WHOLE_WIDTH = 5000
 _USUAL_TEXT_WIDTH = 9000
-_HEADING_FILL = "E8ECF1"
+HEADING_FILL = "E8ECF1"
 _LINK_SCHEMES = ("http", "https", "mailto", "tel")
 _LONGEST_ANCHOR = 255
+_FITS_ANY_PAGE = 200
 
 
 def validate_address(address: str) -> str:
@@ -88,6 +91,14 @@ def _column_shares(rows: Sequence[Sequence[Element]]) -> list[float]:
     return [weight / sum(weights) for weight in weights]
 
 
+def size_to_fit(picture: Picture, room: Callable[[], tuple[float, float]]) -> tuple[float, float]:
+    """The picture's natural size, shrunk if the page is too small for it. `room` is asked only where that may be."""
+    if max(picture.width, picture.height) <= _FITS_ANY_PAGE:
+        return picture.fit()
+    width, height = room()
+    return picture.shrink(width, max(height - 24, 36))
+
+
 def _extent(size: tuple[float, float]) -> str:
     return 'cx="{}" cy="{}"'.format(*(max(round(side * EMU_PER_POINT), 1) for side in size))
 
@@ -99,6 +110,14 @@ class Fragment:
         self.file = WordFile(blank_package())
         self.blocks: list[Element] = []
         self._style_ids: dict[str, str | None] = {}
+
+    @classmethod
+    def copied_from(cls, file: WordFile, blocks: Sequence[Element], part: str | None = None) -> "Fragment":
+        """A fragment with copies of another document's blocks, and of all that they use."""
+        fragment = cls()
+        fragment.file = open_excerpt(make_excerpt(file, blocks, part))
+        fragment.blocks = list(fragment.file.body)
+        return fragment
 
     def package(self) -> str:
         return make_excerpt(self.file, self.blocks)
@@ -133,9 +152,10 @@ class Fragment:
     def link(self, address: str) -> Element:
         return hyperlink(self.file, self.file.main_part, validate_address(address))
 
-    def picture(self, picture: Picture, size: tuple[float, float], alt_text: str) -> Element:
+    def picture(self, picture: Picture, size: tuple[float, float], alt_text: str, part: str | None = None) -> Element:
+        """A run with a picture, for the main part or another."""
         package = self.file.package
-        link = package.relate(self.file.main_part, picture.store(package, "word/media"), "image")
+        link = package.relate(part or self.file.main_part, picture.store(package, "word/media"), "image")
         graphic = xml.parse(
             f'<a:graphic xmlns:a="{DRAWING}" xmlns:pic="{_PICTURE}" xmlns:r="{RELATIONSHIPS}">'
             f'<a:graphicData uri="{_PICTURE}"><pic:pic>'
@@ -160,8 +180,11 @@ class Fragment:
 
     def note(self, kind: str, lines: Sequence[str]) -> Element:
         """Add a footnote or an endnote, and return the run that refers to it."""
+        return self.note_of(kind, [self.paragraph(*runs_for(line), style=f"{kind} text") for line in lines])
+
+    def note_of(self, kind: str, paragraphs: Sequence[Element]) -> Element:
+        """Like `note`, for paragraphs that have a style."""
         run_format = self.run_format(f"{kind} reference")
-        paragraphs = [self.paragraph(*runs_for(line), style=f"{kind} text") for line in lines]
         paragraphs[0][1:1] = [make("r", copy.deepcopy(run_format), make(f"{kind}Ref")), new_run(" ")]
         return make("r", run_format, make(f"{kind}Reference", id=add_note(self.file, kind, make(kind, *paragraphs))))
 
@@ -184,6 +207,7 @@ class Fragment:
         properties = make(
             "tblPr",
             *([make("tblStyle", val=id)] if id else []),
+            *([make("bidiVisual")] if starts_right_to_left("".join(map(text_of, rows[0]))) else []),
             make("tblW", w=sum(sizes) if widths else _WHOLE_WIDTH, type=unit),
             *([make("tblLayout", type="fixed")] if widths else []),
             make("tblLook", val="0420" if heading else "0400", firstRow=int(heading), noHBand=0, noVBand=1),
@@ -195,7 +219,7 @@ class Fragment:
         if heading:
             table[2].insert(0, make("trPr", make("tblHeader")))
         for cell in table[2].iterchildren(w("tc")) if heading and style is None else ():
-            cell[0].append(make("shd", val="clear", color="auto", fill=_HEADING_FILL))
+            cell[0].append(make("shd", val="clear", color="auto", fill=HEADING_FILL))
             for run in cell.iter(R):
                 write_font(run_properties(run), "bold", True)
         return table

@@ -45,6 +45,17 @@ def list_level(kind: str, depth: int, start: int = 1) -> ListLevel:
     return ListLevel(format=format, text=text, indent=36 * (depth + 1), hanging=hanging, start=start)
 
 
+def heading_levels(kind: Literal["decimal", "appendix"]) -> list[ListLevel]:
+    """Numbers for headings: 1, 1.1 and 1.1.1, or Appendix A and A.1."""
+    levels = []
+    for depth in range(9):
+        text, width = ".".join(f"%{level + 1}" for level in range(depth + 1)), 28 + 7 * depth
+        levels.append(ListLevel(format="decimal", text=text, indent=width, hanging=width))
+    if kind == "appendix":
+        levels[0] = ListLevel(format="upperLetter", text="Appendix %1", indent=108, hanging=108)
+    return levels
+
+
 def _next_id(elements: Sequence[Element], attribute: str) -> int:
     ids = (each.get(w(attribute), "") for each in elements)
     return max((int(id) for id in ids if id.isdecimal()), default=0) + 1

@@ -87,6 +87,10 @@ class Numbering:
             return None, 0
         return id, self._depth(properties, self._list(id)[1])
 
+    def pattern_of(self, id: str, depth: int) -> str:
+        """What a level of a list shows, such as `%1.%2`."""
+        return self._list(id)[1][depth].text
+
     def labels(self, paragraphs: Iterable[Element], original: bool = False) -> dict[Element, str]:
         """Each paragraph's number or bullet, with all tracked changes accepted, or with `original` rejected."""
         return {each.paragraph: each.label for each in self.numbered_paragraphs(paragraphs, original)}

@@ -223,11 +223,11 @@ def count_object_kinds(root: Element) -> Counter[str]:
     return Counter("equation" if each.tag == _EQUATION else drawing_kind(each) for each in own)
 
 
-NON_TEXT = tuple(map(w, ("drawing", "footnoteReference", "endnoteReference", "fldSimple", "sdt")))
+NON_TEXT = (*map(w, ("drawing", "footnoteReference", "endnoteReference", "fldSimple", "sdt")), _EQUATION)
 
 
 def count_non_text(paragraph: Element) -> int:
-    """Count a paragraph's pictures, notes, fields, content controls and page breaks, which its text does not show."""
+    """Count a paragraph's pictures, equations, notes, fields, controls and page breaks, which its text lacks."""
     marks = paragraph.iter(w("fldChar"), w("br"))
     begun = sum(each.get(w("fldCharType")) == "begin" or each.get(w("type")) == "page" for each in marks)
     return begun + len(list(paragraph.iter(*NON_TEXT)))

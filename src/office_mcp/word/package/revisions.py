@@ -56,7 +56,7 @@ def wrap_insertion(file: WordFile, runs: Sequence[Element], revision: Revision |
     if revision is None or not runs:
         return list(runs)
     holder = make("p", *runs)
-    _wrap(file, list(holder.iter(R)), "ins", revision)
+    _wrap(file, list(holder.iter(R, EQUATIONS[0])), "ins", revision)
     return list(holder)
 
 

@@ -39,7 +39,8 @@ class Story:
 
     def sections(self) -> list[Element]:
         """The properties of each section, without the earlier ones that a tracked change keeps."""
-        return [each for each in self.iter(w("sectPr")) if parent_of(each).tag != w("sectPrChange")]
+        breaks = [each for each in self.iter(w("sectPr")) if parent_of(each).tag == w("pPr")]
+        return breaks + self.root.findall(w("sectPr"))[-1:]
 
     def fallback_copy(self) -> Element | None:
         """A text box's second copy, which Word keeps for older readers."""
@@ -51,9 +52,9 @@ class Story:
         return theirs[ours.index(self.root)] if len(ours) == len(theirs) else None
 
 
-def own_header_footer(package: Package, section: Element | None, kind: str, pages: str) -> str | None:
+def own_header_footer(package: Package, section: Element, kind: str, pages: str) -> str | None:
     """The part that a section itself names as its `header` or `footer` for these pages."""
-    for reference in () if section is None else section.iterchildren(w(f"{kind}Reference"), reversed=True):
+    for reference in section.iterchildren(w(f"{kind}Reference"), reversed=True):
         link = package.relationship(package.main_part, reference.get(f"{{{RELATIONSHIPS}}}id", ""))
         if reference.get(w("type"), "default") == pages and link and link.target in package:
             return link.target

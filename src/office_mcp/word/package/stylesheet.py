@@ -21,6 +21,9 @@ from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import W, child, is_set, val, w
 
 STYLE_ID = w("styleId")
+_STYLE_CHILDREN = """name aliases basedOn next link autoRedefine hidden uiPriority semiHidden unhideWhenUsed qFormat
+locked personal personalCompose personalReply rsid pPr rPr tblPr trPr tcPr tblStylePr"""
+STYLE_ORDER = _STYLE_CHILDREN.split()
 _THEME_SLOTS = {"EastAsia": ("ea", "eastAsia"), "Bidi": ("cs", "bidi")}
 _SCRIPTS = {"ja": "Jpan", "ko": "Hang", "zh": "Hans", **dict.fromkeys(("zh-TW", "zh-HK", "zh-MO"), "Hant")}
 _SCRIPTS |= {**dict.fromkeys(("ar", "fa", "ur"), "Arab"), "he": "Hebr", "th": "Thai", "hi": "Deva", "ta": "Taml"}
@@ -75,7 +78,7 @@ class Stylesheet:
     def name_of(self, id: str | None) -> str | None:
         return style_name_of(self.styles[id]) if id in self.styles else None
 
-    def _lineage(self, style: Element | None) -> Iterator[Element]:
+    def lineage(self, style: Element | None) -> Iterator[Element]:
         """The style and those that it is based on, starting with the most distant."""
         found: list[Element] = []
         while style is not None and style not in found:
@@ -102,12 +105,12 @@ class Stylesheet:
     def run_properties(self, paragraph: Element, run: Element) -> list[Element]:
         """Every `w:rPr` that applies to a run, from the document's defaults to its own."""
         styles = self.of_paragraph(paragraph), self.styles.get(val(run, "rPr/rStyle") or "")
-        holders = [child(self._root, "docDefaults/rPrDefault"), *itertools.chain(*map(self._lineage, styles)), run]
+        holders = [child(self._root, "docDefaults/rPrDefault"), *itertools.chain(*map(self.lineage, styles)), run]
         return [properties for each in holders if (properties := child(each, "rPr")) is not None]
 
     def font_of_styles(self, *styles: Element | None) -> Json:
         font = PLAIN_FONT | read_font(child(self._root, "docDefaults/rPrDefault/rPr"))
-        for each in itertools.chain(*map(self._lineage, styles)):
+        for each in itertools.chain(*map(self.lineage, styles)):
             font |= read_font(child(each, "rPr"))
         return self._with_theme(font)
 
@@ -123,7 +126,7 @@ class Stylesheet:
 
     def format_of_style(self, style: Element | None) -> Json:
         found = PLAIN_PARAGRAPH | read_paragraph_format(child(self._root, "docDefaults/pPrDefault/pPr"))
-        for each in self._lineage(style):
+        for each in self.lineage(style):
             found |= read_paragraph_format(child(each, "pPr"))
         return found
 

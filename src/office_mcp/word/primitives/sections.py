@@ -175,3 +175,63 @@ class SplitSection(TrackablePrimitive):
         starts = [each.start for each in document.read(Sections()).sections[self.section :][:1]]
         if (texts := document.read(self._around).texts) != ["", *texts[1:2]] or starts != [self.start]:
             raise not_kept(self, starts=starts)
+
+
+class MoveSectionBreak(Primitive):
+    """Move the section break that ends a paragraph of text into an empty paragraph after it, or back from there."""
+
+    op = "move_section_break"
+    public = False
+
+    anchor: ParagraphAnchor
+    back: bool = False
+
+    @property
+    def _around(self) -> ParagraphTexts:
+        return ParagraphTexts(start=self.anchor.index, count=2)
+
+    def targets(self) -> Sequence[Probe[Any]]:
+        return [self._around]
+
+    def inverse(self, document: Document) -> Inverse:
+        return Inverse([MoveSectionBreak(anchor=self.anchor, back=not self.back)])
+
+    def confirm(self, document: Document) -> None:
+        if self.anchor.index + (not self.back) not in document.file(WordFile).section_ends():
+            raise not_kept(self)
+
+
+class HeaderLinkState(State):
+    """Whether a section shows the header or footer of the one before, and otherwise the text of its own."""
+
+    is_linked: bool
+    texts: list[str]
+
+
+class HeaderLink(Probe[HeaderLinkState]):
+    """Word's Link to Previous, for a header or a footer."""
+
+    probe = "header_link"
+    state = HeaderLinkState
+
+    story: str
+
+
+class LinkHeader(Primitive):
+    """Give a section a copy of the header or footer that it shows, or have it show that of the one before again."""
+
+    op = "link_header"
+    public = False
+
+    story: str
+    linked: bool
+
+    def targets(self) -> Sequence[Probe[Any]]:
+        return [HeaderLink(story=self.story)]
+
+    def inverse(self, document: Document) -> Inverse:
+        return Inverse([LinkHeader(story=self.story, linked=not self.linked)])
+
+    def confirm(self, document: Document) -> None:
+        if document.read(HeaderLink(story=self.story)).is_linked != self.linked:
+            raise not_kept(self, story=self.story)

@@ -3,6 +3,7 @@
 `AlterTable` and `InsertBlocks` are each other's inverse, which is why they share a module.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -15,6 +16,7 @@ from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, Operation, not_kept, stored_differently
 from office_mcp.ooxml import xml
+from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.digests import comparable_properties, digest
 from office_mcp.word.package.excerpts import make_excerpt, open_excerpt
 from office_mcp.word.package.formats import points_of
@@ -27,7 +29,7 @@ from office_mcp.word.package.stylesheet import StyleChoice
 from office_mcp.word.package.tables import TABLE, GridCell, TableExtent, TableGrid, table_extents
 from office_mcp.word.package.text_map import text_of
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import cell_of, child, make, standalone_xml, val, w
+from office_mcp.word.package.wordml import cell_of, child, is_set, make, standalone_xml, val, w
 from office_mcp.word.primitives.anchors import ParagraphAnchor, are_empty_or_written, has_moved, paragraph_count
 from office_mcp.word.primitives.reading import (
     FingerprintedState,
@@ -122,6 +124,43 @@ class CellPosition(Arguments):
     """Its position in the row. Both count from 0."""
 
 
+BORDER_SIDES = ("top", "left", "bottom", "right", "insideH", "insideV")
+# Each option's attribute in a `w:tblLook`, and its bit in the older form of that.
+STYLE_OPTIONS = {
+    "total_row": ("lastRow", 0x40),
+    "first_column": ("firstColumn", 0x80),
+    "banded_rows": ("noHBand", 0x200),
+}
+
+
+class TableBorders(Arguments):
+    """The sides, of `BORDER_SIDES`, that have a line. The others have none."""
+
+    sides: list[str]
+    color: str
+    width: float
+
+
+def style_options_of(table: Element) -> dict[str, bool]:
+    """Which parts of its style a table uses."""
+    look, stored = child(table, "tblPr/tblLook"), val(table, "tblPr/tblLook") or ""
+    bits = int(stored, 16) if re.fullmatch("[0-9A-Fa-f]{1,4}", stored) else 0
+    found = {name: is_set(look, attribute) or bool(bits & bit) for name, (attribute, bit) in STYLE_OPTIONS.items()}
+    return found | {"banded_rows": not found["banded_rows"]}
+
+
+def own_borders_of(table: Element) -> list[str]:
+    """The sides that have a line, whatever the table's style says."""
+    return [
+        side
+        for side in BORDER_SIDES
+        if any(
+            val(table, f"tblPr/tblBorders/{name}") not in (None, "none", "nil")
+            for name in (side, {"left": "start", "right": "end"}.get(side, side))
+        )
+    ]
+
+
 class AlterTable(TrackablePrimitive):
     """Insert or delete a table's rows or columns, merge cells, format the table, or delete it."""
 
@@ -151,6 +190,8 @@ class AlterTable(TrackablePrimitive):
     header_rows: int | None = None
     align: Literal["left", "center", "right"] | None = None
     widths: list[float] | None = None
+    borders: TableBorders | None = Field(default=None, exclude_if=lambda borders: borders is None)
+    style_options: dict[str, bool] = Field(default={}, exclude_if=lambda options: not options)
     shape: tuple[int, int, int] = (0, 0, 0)
     """The rows and columns that it has, and the story's tables, filled in by `bind`."""
     earlier: TableState | None = Field(default=None, exclude=True)
@@ -281,6 +322,8 @@ class AlterTable(TrackablePrimitive):
             all(each is not None and f"#{each.get(w('fill'), '').upper()}" == self.fill_color for each in shades)
             and self.header_rows in (None, grid.header_rows)
             and self.align in (None, align)
+            and self.style_options.items() <= style_options_of(grid.element).items()
+            and (self.borders is None or own_borders_of(grid.element) == self.borders.sides)
             and all(abs(one - other) < 1 for one, other in zip(self.widths or (), widths, strict=False))
             and (not self.style or self.style.name == "Normal Table" or bool(val(grid.element, "tblPr/tblStyle")))
         )

@@ -12,22 +12,21 @@ from office_mcp.ooxml.charts import parts
 from office_mcp.ooxml.charts.paint import palette_of
 from office_mcp.word.package.charts import LocatedChart, charts_in
 from office_mcp.word.package.fragments import Fragment
-from office_mcp.word.package.runs import new_run
 from office_mcp.word.package.stories import BODY, StoryName, describe_location
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import make
 from office_mcp.word.primitives.anchors import out_of_range_error
 from office_mcp.word.primitives.charts import plan_chart_update
 from office_mcp.word.primitives.requirements import require_reachable
-from office_mcp.word.primitives.sections import Sections
 from office_mcp.word.primitives.tracking import require_unprotected, warn_if_tracking
-from office_mcp.word.recipes.placement import BlockRecipe, SizeInPoints
+from office_mcp.word.recipes.captions import CaptionedRecipe
+from office_mcp.word.recipes.placement import SizeInPoints
 from office_mcp.word.recipes.tables import Position
 
 _PROPORTION = 0.55
 
 
-class InsertChart(BlockRecipe, NewChart):
+class InsertChart(CaptionedRecipe, NewChart):
     """Insert a native chart in a paragraph of its own, with a workbook behind it that Edit Data opens."""
 
     op = "insert_chart"
@@ -46,12 +45,10 @@ class InsertChart(BlockRecipe, NewChart):
     """By default a little over half of the width."""
     align: Literal["left", "center", "right"] | None = None
     """Of its paragraph."""
-    caption: Text | None = None
-    """A paragraph below it, in the Caption style."""
 
     def insert(self, document: Document) -> Iterator[Operation]:
         plot, fragment = self.plot(), Fragment()
-        package, width = fragment.file.package, self.width or document.read(Sections()).column_width
+        package, width = fragment.file.package, self.width or self.room(document)[0]
         options = self.options(plot, document.report)
 
         def palette(slot: str) -> str | None:
@@ -66,9 +63,8 @@ class InsertChart(BlockRecipe, NewChart):
         run = make(
             "r", parts.with_fallback(drawing, make("pict"), self.type) if parts.is_extended(package, part) else drawing
         )
-        fragment.blocks = [fragment.paragraph(run, align=self.align, keep_with_next=bool(self.caption) or None)]
-        if self.caption:
-            fragment.blocks.append(fragment.paragraph(new_run(self.caption), style="caption", align=self.align))
+        fragment.blocks = [fragment.paragraph(run, align=self.align, keep_with_next=self.has_caption or None)]
+        fragment.blocks += self.captions(document, fragment, align=self.align)
         if not self.alt_text.strip():
             document.report.warn("no_alt_text", "The chart has no alt_text, so a screen reader cannot describe it.")
         placed = self.plan_insertion(document, fragment)

@@ -31,10 +31,10 @@ def date_field(document: Document) -> tuple[str, str]:
     return f'DATE \\@ "{DATE_PICTURE}"', format_date(document.now.astimezone(), DATE_PICTURE)
 
 
-def require_harmless(document: Document, code: str, *also: str) -> None:
+def require_harmless(document: Document, code: str) -> None:
     """Raise PERMISSION_DENIED for a field that may fetch or run something, unless the operator allows those."""
     name = "=" if code.startswith("=") else re.split(r'[\s"\\]', code)[0].upper()
-    if name not in (*_HARMLESS.split(), *also) and not document.settings.allow_external_content:
+    if name not in _HARMLESS.split() and not document.settings.allow_external_content:
         raise OfficeError(
             Code.PERMISSION_DENIED,
             "That field is not one of those known to fetch and run nothing.",

@@ -2,18 +2,33 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Self, TypeVar
+from functools import partial
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
+from office_mcp.ooxml.xml import Element
+from office_mcp.word.package.direction import set_direction
 from office_mcp.word.package.fonts import has_east_asian, is_east_asian_font
-from office_mcp.word.package.formats import Font, HighlightColour, Name, ParagraphFormat, given_fields
+from office_mcp.word.package.formats import (
+    Font,
+    HighlightColour,
+    Name,
+    ParagraphFormat,
+    convert_to_strict,
+    given_fields,
+)
+from office_mcp.word.package.revisions import Revision, track_formatting
 from office_mcp.word.package.shortening import shorten
 from office_mcp.word.package.stories import describe_location
+from office_mcp.word.package.stylesheet import Stylesheet
+from office_mcp.word.package.tab_stops import TabStop, inherited_tab_stops, write_tab_stops
+from office_mcp.word.package.word_file import WordFile
+from office_mcp.word.package.wordml import paragraph_properties
 from office_mcp.word.primitives.anchors import ParagraphAnchor, paragraphs_of
 from office_mcp.word.primitives.colours import resolve_font_colour
 from office_mcp.word.primitives.formatting import FormatAnchored, FormatRuns
@@ -21,6 +36,7 @@ from office_mcp.word.primitives.requirements import require_word
 from office_mcp.word.primitives.styles import choose_style
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.addressing import TextTarget
+from office_mcp.word.recipes.rewriting import plan_rewrite
 from office_mcp.word.recipes.text import tracking_facts
 
 AnchorT = TypeVar("AnchorT", bound=ParagraphAnchor)
@@ -102,7 +118,7 @@ class FormatText(Recipe, Font, TextTarget, TrackingOptions):
 
 
 class FormatParagraphs(Recipe, ParagraphFormat, TextTarget, TrackingOptions):
-    """Give paragraphs a style, an alignment, indents or spacing."""
+    """Give paragraphs a style, an alignment, indents, spacing, tab stops or a direction."""
 
     op = "format_paragraphs"
     example = {"find": "Limitation of liability", "style": "Heading 2"}
@@ -110,10 +126,14 @@ class FormatParagraphs(Recipe, ParagraphFormat, TextTarget, TrackingOptions):
     style: Name | None = None
     """A paragraph style. As in Word, applying it clears direct paragraph formatting and direct numbering. English
     names of built-in styles work in a document of any language."""
+    tab_stops: Annotated[list[TabStop], Field(max_length=64)] | None = None
+    """All the stops that they are to have, in place of their own and those of their style."""
+    direction: Literal["left_to_right", "right_to_left"] | None = None
+    """In a right-to-left paragraph, such as one in Arabic or Hebrew, `left` means the side where lines start."""
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not (given_fields(self, ParagraphFormat) or self.style):
+        if not (given_fields(self, ParagraphFormat) or self.style or self.direction) and self.tab_stops is None:
             raise ValueError('give a `style` or a format, such as "align": "center"')
         return self
 
@@ -127,7 +147,26 @@ class FormatParagraphs(Recipe, ParagraphFormat, TextTarget, TrackingOptions):
             )
         style = choose_style(document, self.style, "paragraph") if self.style else None
         format = given_fields(self, ParagraphFormat)
-        facts = {"format": format | ({"style": style.name} if style else {}), **tracking_facts(document, revision)}
+        in_markup = self.model_dump(include={"tab_stops", "direction"}, exclude_none=True)
+        facts = {
+            "format": format | in_markup | ({"style": style.name} if style else {}),
+            **tracking_facts(document, revision),
+        }
         document.report.change("paragraphs_formatted", **describe_anchors(anchors), **facts)
         for group in _group_by_story(anchors):
-            yield FormatAnchored(anchors=group, style=style, format=ParagraphFormat(**format), revision=revision)
+            if style or format:
+                yield FormatAnchored(anchors=group, style=style, format=ParagraphFormat(**format), revision=revision)
+            if in_markup:
+                change = partial(self._rewrite, document.file(WordFile), revision)
+                yield from plan_rewrite(document, group[0].story, [anchor.index for anchor in group], change)
+
+    def _rewrite(
+        self, file: WordFile, revision: Revision | None, scrap: WordFile, index: int, paragraph: Element
+    ) -> None:
+        if self.tab_stops is not None:
+            with track_formatting(scrap, properties := paragraph_properties(paragraph), revision):
+                write_tab_stops(paragraph, self.tab_stops, inherited_tab_stops(Stylesheet(file), paragraph))
+                if file.package.strict:
+                    convert_to_strict(properties)
+        if self.direction:
+            set_direction(scrap, paragraph, self.direction == "right_to_left", revision)

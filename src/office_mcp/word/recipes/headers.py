@@ -1,5 +1,6 @@
 """Setting headers and footers."""
 
+import copy
 import re
 from collections.abc import Iterator
 from typing import Literal
@@ -11,24 +12,53 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe, needs_force
-from office_mcp.ooxml.xml import Element
+from office_mcp.ooxml.xml import RELATIONSHIPS, Element
 from office_mcp.word.package.control_locks import require_deletable
 from office_mcp.word.package.fragments import Fragment, field_runs
+from office_mcp.word.package.objects import own_elements
 from office_mcp.word.package.revisions import Revision
 from office_mcp.word.package.runs import new_run
+from office_mcp.word.package.sections import shares_header_footer
 from office_mcp.word.package.shortening import shorten
+from office_mcp.word.package.watermarks import watermark_runs
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import make, paragraph_properties, set_property, w
+from office_mcp.word.package.wordml import R, make, paragraph_properties, set_property, standalone_xml, w
 from office_mcp.word.primitives.anchors import paragraphs_at
 from office_mcp.word.primitives.reading import ParagraphTexts
 from office_mcp.word.primitives.sections import PageSetup, SectionChange, Sections, SetPages
 from office_mcp.word.primitives.tables import InsertBlocks, Tables, plan_block_removal
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.fields import date_field
+from office_mcp.word.recipes.header_fit import plan_header_fit
 from office_mcp.word.recipes.sections import section_numbers
 from office_mcp.word.recipes.text import split_lines, tracking_facts
 
 _TOKEN = re.compile(r"\{(PAGE|NUMPAGES|DATE)\}")
+
+
+def plan_header_replacement(
+    document: Document, story: str, fragment: Fragment, unlink: bool, revision: Revision | None, force: bool
+) -> Iterator[Operation]:
+    """Put the fragment in place of a header's or a footer's content. `force` lets pictures and tables go."""
+    count = document.read(ParagraphTexts(story=story, count=0)).total
+    old = paragraphs_at(document, story, range(1, count + 1)) if count else []
+    require_deletable(each.element for each in old)
+    # A watermark of text is no part of what the user thinks of as the header.
+    kept = [run for each in old for run in watermark_runs(each.element) if RELATIONSHIPS not in standalone_xml(run)]
+    next(each for block in fragment.blocks for each in block.iter(w("p"))).extend(map(copy.deepcopy, kept))
+    drawn = (shape for each in old for shape in own_elements(each.element, w("drawing"), w("pict"), w("object")))
+    has_drawing, package = any(next(shape.iterancestors(R)) not in kept for shape in drawn), fragment.package()
+    if not force and (has_drawing or any(each.in_table for each in old)):
+        message = (
+            f"The {story.partition(':')[0]} has a picture, a shape or a table, which would go. replace_text keeps them."
+        )
+        raise needs_force(message, story)
+    if count > 1 or (revision and old and old[0].map.pieces):
+        tables = [each for each in document.read(Tables(story=story)).tables if each.depth == 1]
+        yield InsertBlocks(story=story, index=count, place="after", package=package, unlink=unlink, revision=revision)
+        yield from plan_block_removal(story, 1, count, tables, revision)
+    else:
+        yield InsertBlocks(story=story, index=1, place="over", package=package, unlink=unlink, revision=revision)
 
 
 class _SetHeaderOrFooter(Recipe, TrackingOptions):
@@ -67,30 +97,17 @@ class _SetHeaderOrFooter(Recipe, TrackingOptions):
         every = section_numbers(document, None)
         if len(every) == 1:
             return list(section_numbers(document, self.section)), False
-        stories = [document.file(WordFile).story(f"{self._kind}:{number}:{self.pages}") for number in every]
-        parts = [story and story.part for story in stories]
-        if self.section is None:
-            return [number for number in every if parts.index(parts[number - 1]) == number - 1], False
-        return list(section_numbers(document, self.section)), parts.count(parts[self.section - 1]) > 1
+        file = document.file(WordFile)
+        if self.section:
+            return list(section_numbers(document, self.section)), shares_header_footer(file, self._story(self.section))
+        first_to_show: dict[str | None, int] = {}
+        for number in every:
+            story = file.stories.get(name := self._story(number)) or file.story(name)
+            first_to_show.setdefault(story.part if story else None, number)
+        return list(first_to_show.values()), False
 
-    def _plan_replacement(
-        self, document: Document, story: str, package: str, unlink: bool, revision: Revision | None
-    ) -> Iterator[Operation]:
-        count = document.read(ParagraphTexts(story=story, count=0)).total
-        old = paragraphs_at(document, story, range(1, count + 1)) if count else []
-        require_deletable(each.element for each in old)
-        drawn = (w("drawing"), w("pict"), w("object"))
-        if not self.force and any(each.in_table or next(each.element.iter(*drawn), None) is not None for each in old):
-            message = f"The {self._kind} has a picture, a shape or a table, which would go. replace_text keeps them."
-            raise needs_force(message, story)
-        if count > 1 or (revision and old and old[0].map.pieces):
-            tables = [each for each in document.read(Tables(story=story)).tables if each.depth == 1]
-            yield InsertBlocks(
-                story=story, index=count, place="after", package=package, unlink=unlink, revision=revision
-            )
-            yield from plan_block_removal(story, 1, count, tables, revision)
-        else:
-            yield InsertBlocks(story=story, index=1, place="over", package=package, unlink=unlink, revision=revision)
+    def _story(self, section: int) -> str:
+        return f"{self._kind}:{section}:{self.pages}"
 
     def lower(self, document: Document) -> Iterator[Operation]:
         revision, (numbers, shared) = self.revision(document), self._stories(document)
@@ -101,7 +118,7 @@ class _SetHeaderOrFooter(Recipe, TrackingOptions):
                 fix="Ask the user to turn off Link to Previous there and in the next section, or to close the file.",
             )
         sections = document.read(Sections()).sections
-        stories = {number: f"{self._kind}:{number}:{self.pages}" for number in numbers}
+        stories = {number: self._story(number) for number in numbers}
         was = ["\n".join(document.read(ParagraphTexts(story=story)).texts) for story in stories.values()]
         facts = {"stories": [*stories.values()], "was": list(map(shorten, was)), "text": shorten(self.text)}
         document.report.change(f"{self._kind}_set", **facts, **tracking_facts(document, revision))
@@ -116,7 +133,12 @@ class _SetHeaderOrFooter(Recipe, TrackingOptions):
         for number, story in stories.items():
             fragment, width = Fragment(), sections[number - 1].text_width
             fragment.blocks = [self._paragraph(document, fragment, line, width) for line in split_lines(self.text)]
-            yield from self._plan_replacement(document, story, fragment.package(), shared, revision)
+            yield from plan_header_replacement(document, story, fragment, shared, revision, self.force)
+        if self.section is None and "\t" in self.text:
+            written = (max(each for each in numbers if each <= number) for number in range(1, len(sections) + 1))
+            yield from plan_header_fit(
+                document, {n: sections[each - 1].text_width for n, each in enumerate(written, 1)}
+            )
 
 
 class SetHeader(_SetHeaderOrFooter):

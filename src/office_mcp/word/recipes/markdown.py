@@ -1,6 +1,7 @@
 """Inserting Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import Annotated
 
 from pydantic import Field
@@ -10,16 +11,29 @@ from office_mcp.model.arguments import Json, Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.pictures import Picture, decode_picture, load_picture
+from office_mcp.ooxml.xml import Element
+from office_mcp.word.analysis.field_results import FieldResults
 from office_mcp.word.package.formats import Name
 from office_mcp.word.package.fragments import Fragment
-from office_mcp.word.package.markdown import MarkdownConverter
+from office_mcp.word.package.markdown.converter import MarkdownConverter, Surroundings, start_new_page
+from office_mcp.word.package.markdown.front_matter import FrontMatter, split_front_matter, title_paragraphs
+from office_mcp.word.package.markdown.inline import Page
+from office_mcp.word.package.markdown.targets import Targets, slug, with_number_if_taken
+from office_mcp.word.package.runs import new_run
 from office_mcp.word.package.shortening import shorten
+from office_mcp.word.package.stories import BODY
 from office_mcp.word.package.stylesheet import StyleChoice
+from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import P, w
-from office_mcp.word.primitives.bookmarks import BookmarksNamed
+from office_mcp.word.primitives.bookmarks import Bookmark, BookmarksNamed, SetBookmarks, span_in
+from office_mcp.word.primitives.heading_numbers import HeadingNumbers
+from office_mcp.word.primitives.sections import section_at
 from office_mcp.word.primitives.styles import choose_style
-from office_mcp.word.recipes.pictures import size_to_fit
+from office_mcp.word.recipes.captions import captions_before
+from office_mcp.word.recipes.field_updates import RefreshFields
+from office_mcp.word.recipes.heading_numbers import NumberHeadings
 from office_mcp.word.recipes.placement import BlockRecipe
+from office_mcp.word.recipes.report_layout import LISTS, InsertedDraft, plan_report_layout
 
 _MOST_MARKDOWN = 2_000_000
 
@@ -31,8 +45,72 @@ def _defined_style(document: Document, name: str, kind: str) -> StyleChoice:
     return style
 
 
+def _load_picture(document: Document, address: str) -> Picture:
+    if address.lower().startswith(("http:", "https:")):
+        fix = "Save the picture as a file and give its path."
+        raise OfficeError(Code.INVALID_ARGUMENT, "Pictures are not fetched.", quote=address, fix=fix)
+    return decode_picture(address) if address.startswith("data:") else load_picture(document.settings, path=address)
+
+
+class _DocumentBookmarks:
+    """The document's bookmarks, of which only those that are asked about are read."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def _every(self) -> Container[str]:
+        return FieldResults(self._document.file(WordFile)).bookmarks
+
+    def __contains__(self, name: object) -> bool:
+        if self._document.can.read_file_cheaply:
+            return name in self._every
+        return self._document.read(BookmarksNamed(names=[str(name)])).present[0]
+
+
+def _plan_links(
+    document: Document, links: Sequence[tuple[Element, Element | None]], targets: Targets
+) -> list[Bookmark]:
+    """Resolve the draft's internal links. Returns the bookmarks that headings of the document need for them."""
+    headings: dict[str, int] | None = None
+    new: dict[int, Bookmark] = {}
+    for link, run_format in links:
+        name = link.get(w("anchor"), "")
+        if targets.resolve(link, run_format):
+            continue
+        if run_format is not None:
+            fix = "Give a heading, a caption or an equation that id, as in {#fig:sales}."
+            raise OfficeError(
+                Code.INVALID_ARGUMENT, "A reference names an id that the Markdown lacks.", quote=name, fix=fix
+            )
+        if name == "_top" or name.lower() in targets:
+            continue
+        file = document.file(WordFile)
+        headings = _headings_by_slug(file) if headings is None else headings
+        if (index := headings.get(name.lower())) is None:
+            message = "A link leads to a bookmark that the document does not have. add_bookmark makes one."
+            document.report.warn("cross_reference_broken", message, bookmark=name)
+            continue
+        if index not in new:
+            span = span_in(file, BODY, index, 0, None)
+            new[index] = Bookmark(name=targets.new_bookmark(f"_{name}"), first=span, last=span)
+        link.set(w("anchor"), new[index].name)
+        if not len(link):
+            link.append(new_run(new[index].first.text))
+    return list(new.values())
+
+
+def _headings_by_slug(file: WordFile) -> dict[str, int]:
+    numbering, found = file.numbering(), dict[str, int]()
+    for index, paragraph in enumerate(file.paragraphs(), 1):
+        if numbering.outline_level(paragraph):
+            found[with_number_if_taken(slug(file.text(paragraph)), found)] = index
+    return found
+
+
 class InsertMarkdown(BlockRecipe):
-    """Insert Markdown as real headings, lists, tables, links, quotations, code and pictures, in the document's styles.
+    """Insert Markdown as real headings, lists, tables, links, footnotes, equations, captions and pictures, in the
+    document's styles. With front matter it makes a whole report: cover, contents, numbered headings and page numbers.
 
     A picture's address is a path or a `data:` address; nothing is fetched. HTML stays text, except `<br>`.
     """
@@ -41,7 +119,10 @@ class InsertMarkdown(BlockRecipe):
     example = {"markdown": "## Fees\n\n1. Invoices are **monthly**.\n2. See [the rates](https://example.com/rates)."}
 
     markdown: Annotated[Text, Field(max_length=_MOST_MARKDOWN)]
-    """CommonMark, with tables and strikethrough."""
+    """CommonMark with tables and strikethrough, and from Pandoc: `[^1]` footnotes; `$x$` and `$$x$$ {#eq:id}`;
+    `![Caption](a.png){#fig:id width=60%}`; `Table: Caption {#tbl:id}` before a table; `@fig:id` for its number; a
+    heading's `{#sec:id .appendix .landscape .newpage .unnumbered}`; and front matter with title, subtitle, author,
+    date, abstract, header, footer, and the switches cover, toc, lof, lot and number-sections."""
     style: Name | None = None
     """A paragraph style for ordinary text, instead of Normal."""
     bullet_style: Name | None = None
@@ -51,31 +132,53 @@ class InsertMarkdown(BlockRecipe):
     table_style: Name | None = None
     """A table style, instead of a plain grid."""
 
-    def insert(self, document: Document) -> Iterator[Operation]:
+    def _surroundings(self, document: Document, settings: FrontMatter) -> Surroundings:
+        def numbered_levels() -> int:
+            if "number-sections" in settings.on:
+                return NumberHeadings().levels
+            return [*document.read(HeadingNumbers()).patterns, None].index(None)
+
         names = {"paragraph": self.style, "bullet": self.bullet_style, "number": self.number_style}
         styles = {role: _defined_style(document, name, "paragraph") for role, name in names.items() if name}
         styles |= {"table": _defined_style(document, self.table_style, "table")} if self.table_style else {}
+        seed = f"{document.now} {self.anchor(document)[0].index}"
+        return Surroundings(styles, seed, partial(captions_before, document, self), cache(numbered_levels))
 
-        def picture_at(address: str) -> tuple[Picture, tuple[float, float]]:
-            if address.lower().startswith(("http:", "https:")):
-                fix = "Save the picture as a file and give its path."
-                raise OfficeError(Code.INVALID_ARGUMENT, "Pictures are not fetched.", quote=address, fix=fix)
-            embedded = address.startswith("data:")
-            picture = decode_picture(address) if embedded else load_picture(document.settings, path=address)
-            return picture, size_to_fit(picture, lambda: self.room(document))
+    def _measure(self, document: Document, is_landscape: bool) -> tuple[float, float]:
+        width, height = self.room(document)
+        page = section_at(document, self.story, self.anchor(document)[0].index) if is_landscape else None
+        turn = max((page.height or 0) - (page.width or 0), 0) if page else 0
+        return width + turn, height - turn
 
-        fragment, seed = Fragment(), f"{document.now} {self.anchor(document)[0].index}"
-        fragment.blocks = MarkdownConverter(fragment, styles, picture_at, seed).blocks(self.markdown)
+    def insert(self, document: Document) -> Iterator[Operation]:
+        (settings, text), fragment = split_front_matter(self.markdown), Fragment()
+        page = Page(cache(partial(self._measure, document)), partial(_load_picture, document))
+        targets = Targets(fragment, _DocumentBookmarks(document))
+        converter = MarkdownConverter(fragment, self._surroundings(document, settings), page, targets)
+        title = list(title_paragraphs(fragment, settings, page.room()[1])) if settings.texts else []
+        body = converter.blocks(text)
+        fragment.blocks = [*title, *body]
         if not fragment.blocks:
             raise OfficeError(Code.INVALID_ARGUMENT, "The Markdown has no content.")
-        links = (link for block in fragment.blocks for link in block.iter(w("hyperlink")))
-        anchors = sorted({name for link in links if (name := link.get(w("anchor"), "_top")) != "_top"})
-        present = document.read(BookmarksNamed(names=anchors)).present if anchors else []
-        for name in (name for name, found in zip(anchors, present, strict=True) if not found):
-            message = "A link leads to a bookmark that the document does not have. add_bookmark makes one."
-            document.report.warn("cross_reference_broken", message, bookmark=name)
+        if self.story != BODY and (settings.on or converter.turns or converter.captions):
+            message = "A cover, contents, numbered captions and landscape pages go in the body."
+            raise OfficeError(Code.INVALID_ARGUMENT, message, quote=self.story)
+        if settings.ignored:
+            document.report.warn(
+                "front_matter_ignored", "These settings mean nothing here.", keys=settings.ignored[:20]
+            )
+        if body and body[0].tag == P and "cover" in settings.on and settings.on & LISTS.keys():
+            start_new_page(body[0])
+        bookmarks = _plan_links(document, converter.inline.internal_links, targets)
         placed = self.plan_insertion(document, fragment)
-        counts: Json = {"count": sum(1 for block in fragment.blocks for _ in block.iter(P))}
-        counts["tables"] = sum(block.tag != P for block in fragment.blocks)
+        paragraphs = (each for block in fragment.blocks for each in block.iter(P))
+        indexes = {each: index for index, each in enumerate(paragraphs, placed.start)}
+        counts: Json = {"count": len(indexes), "tables": sum(block.tag != P for block in fragment.blocks)}
         self.report(document, "markdown_inserted", placed, **counts, text=shorten(self.markdown, 1000))
+        if converter.captions or any(run_format is not None for _, run_format in converter.inline.internal_links):
+            document.finish_with(RefreshFields(revision=placed.revision))
+        yield from [SetBookmarks(add=bookmarks)] if bookmarks else []
         yield placed
+        turns = [(indexes[heading], is_landscape) for heading, is_landscape in converter.turns]
+        draft = InsertedDraft(placed.start, len(title), placed.start + len(indexes) - 1, turns, set(converter.captions))
+        yield from plan_report_layout(document, settings, draft, self)

@@ -1,6 +1,6 @@
 """Inserting pictures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -8,24 +8,14 @@ from pydantic import model_validator
 from office_mcp.model.arguments import Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
-from office_mcp.ooxml.pictures import Picture, load_picture
+from office_mcp.ooxml.pictures import load_picture
 from office_mcp.word.package.floating import Wrap, make_floating
 from office_mcp.word.package.formats import Offset
-from office_mcp.word.package.fragments import Fragment
+from office_mcp.word.package.fragments import Fragment, size_to_fit
 from office_mcp.word.package.stories import describe_location
 from office_mcp.word.recipes.captions import CaptionedRecipe
 from office_mcp.word.recipes.placement import InlinePosition, SizeInPoints
 from office_mcp.word.recipes.text import tracking_facts
-
-_FITS_ANY_PAGE = 200
-
-
-def size_to_fit(picture: Picture, room: Callable[[], tuple[float, float]]) -> tuple[float, float]:
-    """The picture's natural size, shrunk if the page is too small for it. `room` is asked only where that may be."""
-    if max(picture.width, picture.height) <= _FITS_ANY_PAGE:
-        return picture.fit()
-    width, height = room()
-    return picture.shrink(width, max(height - 24, 36))
 
 
 class InsertImage(CaptionedRecipe):

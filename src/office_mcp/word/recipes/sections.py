@@ -1,6 +1,6 @@
 """Page set-up, and page and section breaks."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,16 +9,28 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
+from office_mcp.word.package.blocks import is_empty
 from office_mcp.word.package.formats import given_fields
 from office_mcp.word.package.fragments import Fragment
 from office_mcp.word.package.stories import BODY
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import child, make
-from office_mcp.word.primitives.anchors import anchor_at, out_of_range_error, paragraphs_at
+from office_mcp.word.package.wordml import make
+from office_mcp.word.primitives.anchors import anchor_at, out_of_range_error, paragraph_count, paragraphs_at
 from office_mcp.word.primitives.reading import ParagraphTexts
-from office_mcp.word.primitives.sections import PageSetup, SectionChange, Sections, SetPages, SplitSection
+from office_mcp.word.primitives.removal import RemoveParagraphs
+from office_mcp.word.primitives.section_details import DetailsOfSection, SectionDetails, plan_details
+from office_mcp.word.primitives.sections import (
+    MoveSectionBreak,
+    PageSetup,
+    SectionChange,
+    Sections,
+    SetPages,
+    SplitSection,
+)
 from office_mcp.word.primitives.tables import InsertBlocks
-from office_mcp.word.primitives.tracking import require_unprotected, warn_if_tracking
+from office_mcp.word.primitives.tracking import TrackingOptions, require_unprotected, warn_if_tracking
+from office_mcp.word.recipes.addressing import resolve_paragraph
+from office_mcp.word.recipes.header_fit import plan_header_fit
 from office_mcp.word.recipes.placement import BlockRecipe
 from office_mcp.word.recipes.text import tracking_facts
 
@@ -41,14 +53,42 @@ def section_numbers(document: Document, section: int | None) -> range:
     return range(section, section + 1) if section else range(1, total + 1)
 
 
-class SetPage(Recipe, PageSetup):
-    """Set the paper, orientation, margins or columns, of one section or of all."""
+def plan_own_section(
+    document: Document, first: int, last: int, kind: Literal["next_page", "continuous"], options: TrackingOptions
+) -> Generator[Operation, None, range]:
+    """Add the breaks that these paragraphs lack for being sections of their own. Returns the numbers of those."""
+    file, tracking = document.file(WordFile), given_fields(options, TrackingOptions)
+    if last < paragraph_count(document, BODY) and not {last, last + 1} & set(file.section_ends()):
+        yield _plan_break(document, last + 1, kind, tracking)
+    if first > 1 and first - 1 not in document.file(WordFile).section_ends():
+        total = paragraph_count(document, BODY)
+        yield _plan_break(document, first, kind, tracking)
+        growth = paragraph_count(document, BODY) - total
+        first, last = first + growth, last + growth
+    file = document.file(WordFile)
+    return range(file.section_of(first), file.section_of(last) + 1)
+
+
+def _plan_break(document: Document, index: int, kind: str, tracking: Json) -> "InsertBreak":
+    """A break before a paragraph, which may be the first of a table."""
+    side = {"after": index - 1} if paragraphs_at(document, BODY, [index])[0].in_table else {"before": index}
+    return InsertBreak.model_validate({"kind": kind, **side, **tracking})
+
+
+class SetPage(Recipe, PageSetup, SectionDetails):
+    """Set the paper, orientation, margins, columns or page numbering: of one section, of some paragraphs, or of all.
+    Tab stops of headers and footers follow a new width."""
 
     op = "set_page"
     example = {"paper": "A4", "orientation": "landscape", "margins": 54}
 
     section: int | None = Field(default=None, ge=1)
     """By default every section."""
+    paragraph: int | str | None = None
+    """Instead of `section`, the first of some paragraphs that get a section of their own: its index, or text that only
+    it has."""
+    through: int | str | None = None
+    """The last of them. By default the document's last."""
     paper: Literal["A3", "A4", "A5", "Letter", "Legal"] | None = None
     """Instead of `width` and `height`."""
     margins: float | None = Field(default=None, ge=0, le=1584)
@@ -56,11 +96,35 @@ class SetPage(Recipe, PageSetup):
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not given_fields(self, PageSetup) and not self.paper and self.margins is None:
+        if (self.section and self.paragraph is not None) or (self.through is not None and self.paragraph is None):
+            raise ValueError("give `section`, or `paragraph` with or without `through`")
+        if not self._sets_up_page and not given_fields(self, SectionDetails):
             raise ValueError("give something to set, such as `orientation`")
         if self.paper and (self.width or self.height):
             raise ValueError("give `paper` or the page's size, not both")
         return self
+
+    @property
+    def _sets_up_page(self) -> bool:
+        return bool(given_fields(self, PageSetup) or self.paper or self.margins is not None)
+
+    def _plan_sections(self, document: Document) -> Generator[Operation, None, range]:
+        if self.paragraph is None:
+            return section_numbers(document, self.section)
+        first = anchor_at(document, BODY, resolve_paragraph(document, BODY, self.paragraph) or 1).index
+        last = resolve_paragraph(document, BODY, self.through or paragraph_count(document, BODY))
+        if anchor_at(document, BODY, last or 1).index < first:
+            raise OfficeError(Code.INVALID_ARGUMENT, "`through` comes before `paragraph`.")
+        only_columns = self.model_fields_set <= {
+            "paragraph",
+            "through",
+            "columns",
+            "column_gap",
+            "column_line",
+            "force",
+        }
+        kind: Literal["next_page", "continuous"] = "continuous" if only_columns else "next_page"
+        return (yield from plan_own_section(document, first, last, kind, TrackingOptions()))
 
     def _setup(self, old: PageSetup) -> Json:
         new = ({} if self.margins is None else dict.fromkeys(_SIDES, self.margins)) | given_fields(self, PageSetup)
@@ -87,11 +151,22 @@ class SetPage(Recipe, PageSetup):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         require_unprotected(document)
-        numbers, sections = section_numbers(document, self.section), document.read(Sections()).sections
+        numbers = yield from self._plan_sections(document)
+        sections, details = document.read(Sections()).sections, given_fields(self, SectionDetails)
         changes = [SectionChange(section=n, setup=PageSetup(**self._setup(sections[n - 1]))) for n in numbers]
         warn_if_tracking(document, "the page set-up")
-        document.report.change("page_set", sections=list(numbers), setup=given_fields(changes[0].setup, PageSetup))
-        yield SetPages(changes=changes)
+        document.report.change(
+            "page_set", sections=list(numbers), setup=given_fields(changes[0].setup, PageSetup) | details
+        )
+        if self._sets_up_page:
+            yield SetPages(changes=changes)
+            yield from plan_header_fit(document, {number: sections[number - 1].text_width for number in numbers})
+        for number in numbers if details else ():
+            # Several sections count on from the first.
+            goes_on = (
+                {"first_page_number": "continue"} if number > numbers[0] and "first_page_number" in details else {}
+            )
+            yield from plan_details(number, details | goes_on)
 
 
 class InsertBreak(BlockRecipe):
@@ -113,10 +188,8 @@ class InsertBreak(BlockRecipe):
             self.report(document, "break_inserted", placed := self.plan_insertion(document, fragment), type=self.kind)
             yield placed
             return
-        section = 1
-        if len(document.read(Sections()).sections) > 1:
-            earlier = document.file(WordFile).paragraphs()[: index - 1]
-            section += sum(child(each, "pPr/sectPr") is not None for each in earlier)
+        has_several = len(document.read(Sections()).sections) > 1
+        section = document.file(WordFile).section_of(index) if has_several else 1
         document.report.change("break_inserted", paragraph=index, type=self.kind, section=section + 1, **facts)
         total = document.read(ParagraphTexts(count=0)).total
         if index > total or paragraphs_at(document, BODY, [index])[0].in_table:
@@ -125,3 +198,53 @@ class InsertBreak(BlockRecipe):
                 story=BODY, index=index - 1, place="after", package=fragment.package(), revision=revision
             )
         yield SplitSection(anchor=anchor_at(document, BODY, index), section=section, start=self.kind, revision=revision)
+
+
+class DeleteSectionBreak(Recipe, TrackingOptions):
+    """Remove the break that ends a section, which joins it to the next."""
+
+    op = "delete_section_break"
+    example = {"section": 1, "keep": "previous"}
+
+    section: int = Field(default=1, ge=1)
+    """The section that the break ends."""
+    keep: Literal["next", "previous"] = "next"
+    """Whose paper, margins and columns the joined section has. As in Word, the next one's own headers stay."""
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        ends, revision = document.file(WordFile).section_ends(), self.revision(document)
+        if self.section > len(ends):
+            raise out_of_range_error(BODY, len(ends), "section break")
+        index, number = ends[self.section - 1], self.section
+        earlier, later = document.read(Sections()).sections[number - 1 : number + 1]
+        numbering, later_numbering = (document.read(DetailsOfSection(section=n)).details for n in (number, number + 1))
+        kept = given_fields(earlier, PageSetup) if self.keep == "previous" else {"start": earlier.start}
+        if revision and self.keep == "previous":
+            warn_if_tracking(document, "the page set-up")
+        document.report.change(
+            "section_break_deleted",
+            section=number,
+            paragraph=index,
+            keep=self.keep,
+            **tracking_facts(document, revision),
+        )
+        # While a tracked deletion is pending, the next section must start as it did.
+        kept = {
+            name: value
+            for name, value in kept.items()
+            if value != getattr(later, name) and not (revision and name == "start")
+        }
+        if kept:
+            size = {name: getattr(earlier, name) for name in ("width", "height", *_SIDES) if "orientation" in kept}
+            yield SetPages(changes=[SectionChange(section=number + 1, setup=PageSetup(**kept | size))])
+            yield from plan_header_fit(document, {number + 1: later.text_width})
+        theirs = later_numbering.model_dump()
+        differing = {
+            name: value for name, value in given_fields(numbering, SectionDetails).items() if value != theirs[name]
+        }
+        if self.keep == "previous":
+            yield from plan_details(number + 1, differing)
+        if not is_empty(paragraphs_at(document, BODY, [index])[0].element):
+            yield MoveSectionBreak(anchor=anchor_at(document, BODY, index))
+            index += 1
+        yield RemoveParagraphs(start=index, count=1, revision=revision)

@@ -10,13 +10,18 @@ from office_mcp.model.colours import Colour
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.word.package.control_locks import require_deletable
-from office_mcp.word.package.formats import Name
+from office_mcp.word.package.formats import Name, ParagraphFormat
 from office_mcp.word.package.fragments import MOST_COLUMNS
 from office_mcp.word.package.shortening import shorten
-from office_mcp.word.package.tables import GridCell, TableGrid
+from office_mcp.word.package.stories import Story
+from office_mcp.word.package.tables import GridCell, TableExtent, TableGrid, numeric_columns
+from office_mcp.word.package.text_map import text_of
+from office_mcp.word.package.wordml import child
+from office_mcp.word.primitives.anchors import ParagraphAnchor
 from office_mcp.word.primitives.colours import resolve_colour
+from office_mcp.word.primitives.formatting import FormatAnchored
 from office_mcp.word.primitives.styles import choose_style
-from office_mcp.word.primitives.tables import CellPosition
+from office_mcp.word.primitives.tables import BORDER_SIDES, STYLE_OPTIONS, CellPosition, TableBorders
 from office_mcp.word.primitives.tracking import TrackingOptions, require_unprotected, warn_if_tracking
 from office_mcp.word.recipes.placement import SizeInPoints
 from office_mcp.word.recipes.tables import (
@@ -27,6 +32,15 @@ from office_mcp.word.recipes.tables import (
     pad_values,
     require_within,
 )
+
+_LINES = {
+    "all": BORDER_SIDES,
+    "outline": BORDER_SIDES[:4],
+    "horizontal": ("top", "bottom", "insideH"),
+    "top_and_bottom": ("top", "bottom"),
+    "none": (),
+}
+_LINE_WIDTHS = (0.25, 0.5, 0.75, 1, 1.5, 2.25, 3, 4.5, 6)
 
 
 class _UntrackableRecipe(Recipe, TableTarget):
@@ -149,13 +163,28 @@ class MergeCells(_UntrackableRecipe):
 
 
 class FormatTable(Recipe, TableTarget):
-    """Set a table's style, heading rows, alignment or column widths, or shade cells. Text has format_text."""
+    """Set a table's style, borders, heading rows, alignment or column widths, align its numbers, or shade cells. Text
+    has format_text."""
 
     op = "format_table"
     example = {"table": 1, "row": 1, "fill_color": "#DDE6F0", "header_rows": 1}
 
     style: Name | None = None
-    """A table style."""
+    """One of the document's table styles, or Grid Table 1 Light, Grid Table 4, List Table 2 or List Table 3."""
+    total_row: bool | None = None
+    """Whether the style sets the last row off."""
+    first_column: bool | None = None
+    """Whether the style sets the first column off."""
+    banded_rows: bool | None = None
+    """Whether the style shades every other row."""
+    borders: Literal["all", "outline", "horizontal", "top_and_bottom", "none"] | None = None
+    """The lines that it has, in place of all others."""
+    border_color: Colour = "#A6A6A6"
+    """Of `borders`."""
+    border_width: float = 0.5
+    """Of `borders`: 0.25, 0.5, 0.75, 1, 1.5, 2.25, 3, 4.5 or 6."""
+    align_numbers: bool = False
+    """Align to the right each column that holds only numbers, with its heading."""
     header_rows: Annotated[int, Field(ge=0)] | None = None
     """How many rows repeat at the top of each page."""
     align: Literal["left", "center", "right"] | None = None
@@ -171,11 +200,50 @@ class FormatTable(Recipe, TableTarget):
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not (self.style or self.align or self.widths or self.fill_color) and self.header_rows is None:
-            raise ValueError("give `style`, `header_rows`, `align`, `widths` or `fill_color`")
+        if not (self._alters_table or self.align_numbers):
+            raise ValueError("give something to set, such as `style`, `borders`, `header_rows` or `fill_color`")
+        if self.border_width not in _LINE_WIDTHS or (
+            self.model_fields_set & {"border_color", "border_width"} and not self.borders
+        ):
+            raise ValueError(
+                f"`border_color` and `border_width` go with `borders`, and the width is one of {_LINE_WIDTHS}"
+            )
         if (self.row or self.column) and not self.fill_color:
             raise ValueError("`row` and `column` go with `fill_color`")
         return self
+
+    @property
+    def _style_options(self) -> dict[str, bool]:
+        return self.model_dump(include=set(STYLE_OPTIONS), exclude_none=True)
+
+    @property
+    def _alters_table(self) -> bool:
+        asked = self.style or self.align or self.widths or self.fill_color or self.borders or self._style_options
+        return bool(asked) or self.header_rows is not None
+
+    def _lines(self, document: Document, grid: TableGrid) -> TableBorders | None:
+        if self.borders is None:
+            return None
+        lacking = {"insideH": len(grid.rows) == 1, "insideV": grid.columns == 1}
+        sides = [side for side in _LINES[self.borders] if not lacking.get(side)]
+        return TableBorders(
+            sides=sides, color=resolve_colour(document, self.border_color, False)[0] or "", width=self.border_width
+        )
+
+    def _plan_numbers(self, document: Document, place: TableExtent, grid: TableGrid) -> Iterator[Operation]:
+        heading_rows = max(grid.header_rows if self.header_rows is None else self.header_rows, 1)
+        columns = numeric_columns([grid.values(row) for row in range(len(grid.rows))], heading_rows)
+        document.report.changes[-1]["aligned_columns"] = [column + 1 for column in columns]
+        indexes = {each: index for index, each in enumerate(Story("", "", grid.element).paragraphs(), place.start)}
+        cells = (cell for row in grid.cells for cell in row if cell.column in columns and cell.span == 1)
+        anchors = [
+            ParagraphAnchor(story=self.story, index=indexes[each], text=text_of(each))
+            for cell in cells
+            for each in cell.paragraphs
+        ]
+        if anchors:
+            revision = TrackingOptions().revision(document)
+            yield FormatAnchored(anchors=anchors, format=ParagraphFormat(align="right"), revision=revision)
 
     def lower(self, document: Document) -> Iterator[Operation]:
         place, grid = self.locate(document)
@@ -187,14 +255,23 @@ class FormatTable(Recipe, TableTarget):
                 raise OfficeError(
                     Code.INVALID_ARGUMENT, f"The table has {grid.columns} columns; give a width for each."
                 )
-        warn_if_tracking(document, "a table's format")
+        if self._alters_table:
+            warn_if_tracking(document, "a table's format")
         rows = grid.cells[self.row - 1 : self.row] if self.row else grid.cells
         shaded = [c for cells in rows for c in cells if not self.column or c is grid.at(c.row, self.column - 1)]
         format = self.model_dump(include={"header_rows", "align", "widths", "fill_color"}, exclude_none=True)
         style = choose_style(document, self.style, "table") if self.style else None
-        document.report.change(
-            "table_formatted", **self.facts(), format=format | ({"style": style.name} if style else {})
-        )
+        named = {"style": style and style.name, "borders": self.borders}
+        listed = format | self._style_options | {name: value for name, value in named.items() if value}
+        document.report.change("table_formatted", **self.facts(), format=listed)
+        if style and document.is_live and any(child(cell.element, "tcPr/shd") is not None for cell in grid.cells[0]):
+            message = "The first row has shading of its own, which may hide the style's. fill_color changes it."
+            document.report.warn("direct_shading", message, **self.facts())
+        if self.align_numbers:
+            yield from self._plan_numbers(document, place, grid)
+        if not self._alters_table:
+            return
+        format |= {"borders": self._lines(document, grid), "style_options": self._style_options}
         cells = [_cell_position(grid, cell) for cell in shaded if self.fill_color]
         # Neither Office.js nor COM documents a way to shade a cell in a theme colour.
         format["fill_color"], format["theme_fill"] = resolve_colour(document, self.fill_color, not document.is_live)

@@ -9,6 +9,7 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json, Text, as_text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
+from office_mcp.word.package.captions import keep_table_together
 from office_mcp.word.package.control_locks import require_deletable
 from office_mcp.word.package.formats import Name, write_paragraph_format
 from office_mcp.word.package.fragments import Fragment
@@ -83,6 +84,8 @@ class InsertTable(CaptionedRecipe):
             *self.captions(document, fragment, above=True),
             fragment.table(rows, self.header, held, self.widths),
         ]
+        if self.has_caption:
+            keep_table_together(fragment.blocks[-1])
         placed = self.plan_insertion(document, fragment)
         start, earlier = placed.start + (fragment.blocks[0].tag == P), document.read(Tables(story=self.story)).tables
         number = sum(each.start < placed.start or each.holds(placed.index) for each in earlier) + 1

@@ -11,10 +11,11 @@ from office_mcp.word.package.formats import PLAIN_FONT, PLAIN_PARAGRAPH
 from office_mcp.word.package.shortening import shorten
 from office_mcp.word.package.stories import BODY, StoryName
 from office_mcp.word.package.stylesheet import STYLE_ID, Stylesheet, kind_of
+from office_mcp.word.package.tab_stops import tab_stops
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.visibility import Visibility
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import VAL, child, w
+from office_mcp.word.package.wordml import VAL, child, is_on, w
 from office_mcp.word.primitives.anchors import require_story
 from office_mcp.word.primitives.styles import describe_style
 
@@ -78,6 +79,9 @@ class FormattingView(View, Paging):
             style = stylesheet.of_paragraph(paragraph)
             facts = {"index": index, "style": None if style is None else stylesheet.name_of(style.get(STYLE_ID))}
             facts |= _without_defaults(stylesheet.paragraph_format(paragraph))
+            stops = [each.model_dump() for each in tab_stops(stylesheet, paragraph)]
+            direction = "right_to_left" if is_on(child(paragraph, "pPr/bidi")) else None
+            facts |= _without_defaults({"tab_stops": stops or None, "direction": direction})
             more = {"more_runs": len(runs) - _MOST_RUNS} if len(runs) > _MOST_RUNS else {}
             return facts | {"runs": [{"text": shorten(text, 80), **font} for font, text in runs[:_MOST_RUNS]], **more}
 

@@ -16,7 +16,7 @@ from office_mcp.word.package.changes import changes_in
 from office_mcp.word.package.comments import threads_in
 from office_mcp.word.package.numbering import BULLET
 from office_mcp.word.package.objects import count_object_kinds
-from office_mcp.word.package.sections import is_story_shown, sections_of
+from office_mcp.word.package.sections import is_story_shown
 from office_mcp.word.package.shortening import shorten
 from office_mcp.word.package.stories import BODY
 from office_mcp.word.package.word_file import WordFile
@@ -103,7 +103,7 @@ class Overview(View):
         listed = sorted(others, key=lambda name: "note:" in name)[:_STORIES]
         return _text_summary(texts, document) | {
             "tables": len(body.iter(w("tbl"))),
-            "sections": len(sections_of(file)),
+            "sections": len(file.sections()),
             "content_controls": len(body.iter(w("sdt"))),
             "form_fields": len(body.iter(w("ffData"))),
             "changes": dict(Counter(change.author for change in changes_in(file)).most_common(_STORIES)),

@@ -12,9 +12,11 @@ from office_mcp.word.package.stylesheet import Stylesheet
 from office_mcp.word.package.tables import TableExtent, TableGrid, table_extents, tables_around
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import val
+from office_mcp.word.primitives.tables import own_borders_of, style_options_of
 from office_mcp.word.recipes.tables import TableTarget
 
 _OPENING_ROWS = 5
+_SIDE_NAMES = {"insideH": "between_rows", "insideV": "between_columns"}
 
 
 _ROOM_IN_A_ROW = 30_000
@@ -31,6 +33,8 @@ def _table_facts(number: int, place: TableExtent, grid: TableGrid) -> Json:
     placed = [{"row": c.row + 1, "column": c.column + 1, "kind": kind} for c, kinds in holding for kind in kinds]
     facts["objects"] = placed[:20]
     descriptions = (val(grid.element, f"tblPr/{name}") for name in ("tblCaption", "tblDescription"))
+    facts["borders"] = [_SIDE_NAMES.get(side, side) for side in own_borders_of(grid.element)]
+    facts |= {name: on for name, on in style_options_of(grid.element).items() if name != "banded_rows"}
     facts["alt_text"] = shorten("\n".join(filter(None, descriptions)), 2000)
     size = {"table": number, "paragraph": place.start, "rows": len(grid.rows), "columns": grid.columns}
     return size | {name: fact for name, fact in facts.items() if fact}

@@ -12,7 +12,7 @@ from tests.hosts.com.word.ranges import Members, Range, named, numbered
 from tests.hosts.members import forwarded
 from tests.hosts.officejs.batches import NotModelled
 from tests.hosts.word import objects, pages
-from tests.hosts.word.markup import PPR
+from tests.hosts.word.markup import PPR, element
 from tests.hosts.word.objects import members_of
 from tests.hosts.word.structure import PAGES
 
@@ -23,7 +23,38 @@ PROPERTIES |= {"TimeCreated": "creation_date", "TimeLastSaved": "last_save_time"
 
 class TextColumns:
     def __init__(self, columns):
-        self.Count, self.SetCount = len(columns.items), columns.set_count
+        self._columns, self.Count, self.SetCount = columns, len(columns.items), columns.set_count
+
+    Spacing = property(None, lambda self, points: setattr(self._columns.items[0], "space_after", points))
+    LineBetween = property(None, lambda self, on: self._columns.set_has_line_between(on))
+
+
+class PageNumbers:
+    """StartingNumber counts only with RestartNumberingAtSection (PageNumbers.StartingNumber)."""
+
+    def __init__(self, section):
+        self._section = section
+
+    @property
+    def _rule(self):
+        if (rule := self._section.find(qn("w:pgNumType"))) is None:
+            rule = self._section.insert_element_before(element("w:pgNumType"), "w:cols", "w:titlePg", "w:docGrid")
+        return rule
+
+    def _format(self, number):
+        name = named("WdPageNumberStyle", number).removeprefix("wdPageNumberStyle").replace("case", "")
+        self._rule.set(qn("w:fmt"), "decimal" if name == "Arabic" else name[0].lower() + name[1:])
+
+    def _restart(self, on):
+        start = self._rule.attrib.pop(qn("w:start"), "0")
+        self._rule.attrib.update({qn("w:start"): start} if on else {})
+
+    def _start(self, number):
+        if qn("w:start") in self._rule.attrib:
+            self._rule.set(qn("w:start"), str(number))
+
+    NumberStyle, StartingNumber = property(None, _format), property(None, _start)
+    RestartNumberingAtSection = property(None, _restart)
 
 
 class PageSetup:
@@ -56,7 +87,7 @@ class PageSetup:
 
 class HeaderFooter:
     def __init__(self, document, margin):
-        self._document, self._margin = document, margin
+        self._document, self._margin, self.PageNumbers = document, margin, PageNumbers(margin._sectPr)
 
     @property
     def Range(self):
@@ -69,8 +100,10 @@ class HeaderFooter:
 
     @LinkToPrevious.setter
     def LinkToPrevious(self, linked):
-        """Unlinked, it keeps a copy of what it showed."""
-        assert not linked
+        """Unlinked, it keeps a copy of what it showed. Linked, it shows the previous section's (the VBA reference)."""
+        if linked:
+            self._margin.is_linked_to_previous = True
+            return
         shown = list(map(copy.deepcopy, self._margin._element))
         self._margin.is_linked_to_previous = False
         self._margin._element[:] = shown

@@ -9,7 +9,7 @@ from office_mcp.word.package.blocks import is_empty, neighbour_block, remove_wit
 from office_mcp.word.package.leftovers import remove_unused_blocks
 from office_mcp.word.package.objects import DRAWINGS, VML, ObjectDescriber, is_hidden_shape
 from office_mcp.word.package.removal import remove_elements
-from office_mcp.word.package.sections import is_story_shown, sections_of
+from office_mcp.word.package.sections import is_story_shown
 from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES
 from office_mcp.word.package.stylesheet import Stylesheet
 from office_mcp.word.package.text_map import TextMap, text_of
@@ -127,7 +127,7 @@ def _remove_unshown_headers(file: WordFile, findings: Findings) -> None:
         if is_unshown and (any(file.texts(name)) or package.relationships(story.part)):
             unshown.add(story.part)
     ids = [link.id for link in package.relationships(file.main_part) if link.target in unshown]
-    for section in sections_of(file):
+    for section in file.sections():
         for reference in list(section.iterchildren(*HEADER_FOOTER_REFERENCES)):
             if reference.get(f"{{{RELATIONSHIPS}}}id") in ids:
                 package.edit(file.main_part)

@@ -1,0 +1,10 @@
+"""The view of embedded pictures."""
+
+from office_mcp.model.pictures import EmbeddedPicturesView
+
+
+class PicturesView(EmbeddedPicturesView):
+    """The embedded pictures, numbered. Given a `picture`, office_render shows it and office_export saves it."""
+
+    view = "pictures"
+    app = "word"
