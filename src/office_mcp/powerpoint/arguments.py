@@ -1,9 +1,9 @@
 """The arguments that many of PowerPoint's operations share."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from office_mcp.model.arguments import XML_FORBIDDEN, Arguments, Json, Text
 from office_mcp.model.colours import Colour, ColourOrNone
@@ -112,3 +112,37 @@ class TemplatePlace(Arguments):
 
     master: int
     layout: int | None = None
+
+
+class Shadow(Arguments):
+    """A shadow behind a shape."""
+
+    color: Colour = "#000000"
+    """Given like any colour."""
+    transparency: float = Field(default=0.6, ge=0, le=1)
+    """From 0 for solid to 1 for unseen."""
+    blur: float = Field(default=4, ge=0, le=100)
+    """In points."""
+    distance: float = Field(default=3, ge=0, le=200)
+    """In points."""
+    angle: int = Field(default=45, ge=0, lt=360)
+    """Where it falls: 0 is to the right, and 90 below."""
+
+
+class Crop(Arguments):
+    """How much of the whole picture is cut off at each side, from 0 to 1."""
+
+    left: float = Field(default=0, ge=0, lt=1)
+    """At the left."""
+    top: float = Field(default=0, ge=0, lt=1)
+    """At the top."""
+    right: float = Field(default=0, ge=0, lt=1)
+    """At the right."""
+    bottom: float = Field(default=0, ge=0, lt=1)
+    """At the bottom."""
+
+    @model_validator(mode="after")
+    def _leaves_something(self) -> Self:
+        if max(self.left + self.right, self.top + self.bottom) > 0.99:
+            raise ValueError("that crop leaves nothing of the picture")
+        return self

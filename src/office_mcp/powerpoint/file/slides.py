@@ -2,7 +2,7 @@
 
 from office_mcp.model.app import on_file
 from office_mcp.ooxml import xml
-from office_mcp.powerpoint.package.comments import comments_on, drop_unused_authors
+from office_mcp.powerpoint.package.comments import comments_on
 from office_mcp.powerpoint.package.contents import list_contents
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.formatting import body_of
@@ -89,8 +89,7 @@ def _remove(deck: Deck, removal: RemoveSlide) -> None:
     ids = {link.id for link in package.relationships(deck.part) if link.target == part} | {entry.get(f"{R}id", "")}
     remove_references(deck.root, ids)
     package.unrelate(deck.part, *ids)
-    if commented:
-        drop_unused_authors(package)
+    deck.has_lost_comments |= commented
 
 
 def _report_losses(deck: Deck, number: int) -> bool:

@@ -10,6 +10,7 @@ from office_mcp.ooxml.archive import damaged_file_error
 from office_mcp.ooxml.orphans import collect_orphans, drop_thumbnail
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
+from office_mcp.powerpoint.package.comments import drop_unused_authors
 from office_mcp.powerpoint.package.contents import equations_in, list_contents
 from office_mcp.powerpoint.package.layout.faults import faults_of
 from office_mcp.powerpoint.package.markup import P14, A, P, R, detach
@@ -32,6 +33,8 @@ class Deck:
         self.root = package.xml(self.part)
         self.pending_report = Report()
         """Effects and warnings that only the file code can see."""
+        self.has_lost_comments = False
+        """Whether `settle` must look for authors who have no comment left."""
         self._before: dict[str, SlidePart | None] = {}
         self._contents_before: dict[str, list[tuple[str, str, str]]] = {}
         """The inventory of each edited slide, from before its first edit."""
@@ -233,9 +236,11 @@ class Deck:
                 for fault in faults:
                     if fault.key not in known:
                         report.warn(fault.kind, fault.message, slide=number, **fault.facts)
+        if self.has_lost_comments:
+            drop_unused_authors(self.package)
         first = [part for _, part in self.entries[:1]]
         if self._earlier_order is not None and self._earlier_order[:1] not in ([], first):
             drop_thumbnail(self.package)
         collect_orphans(self.package, pictured=first)
         self._before, self._contents_before, self._earlier_order, self.pending_report = {}, {}, None, Report()
-        self._faults_before = None
+        self._faults_before, self.has_lost_comments = None, False

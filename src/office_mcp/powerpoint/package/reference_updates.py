@@ -26,6 +26,14 @@ def _remove_animation(mention: Element) -> None:
         node = parent if local_name(parent) == "bldLst" else next(steps, None)
 
 
+def remove_animations(slide: SlidePart, ids: set[str]) -> bool:
+    """Removes all that these shapes play or set off. Returns whether there was any."""
+    mentions = [each for each in slide.root.iterfind(f".//{P}timing//*[@spid]") if each.get("spid") in ids]
+    for mention in mentions:
+        _remove_animation(mention)
+    return bool(mentions)
+
+
 def remove_shape_references(slide: SlidePart, ids: set[str], number: int, report: Report) -> None:
     """Removes references to deleted shapes. PowerPoint asks to repair a slide whose animations name a shape that is
     gone.
@@ -36,10 +44,7 @@ def remove_shape_references(slide: SlidePart, ids: set[str], number: int, report
         detach(glue)
     if connectors:
         report.effect("connectors_detached", slide=number, shapes=list(dict.fromkeys(connectors)))
-    mentions = [each for each in slide.root.iterfind(f".//{P}timing//*[@spid]") if each.get("spid") in ids]
-    for mention in mentions:
-        _remove_animation(mention)
-    if mentions:
+    if remove_animations(slide, ids):
         report.effect("animation_removed", slide=number)
     if count := release_comments(slide.package, slide.part, ids):
         report.effect("comments_moved_to_slide", slide=number, count=count)

@@ -11,6 +11,7 @@ from office_mcp.powerpoint.addressing import find_shape, slide_of
 from office_mcp.powerpoint.arguments import (
     PAINT_STYLES,
     TEXT_STYLES,
+    Crop,
     Length,
     Offset,
     ShapeName,
@@ -19,10 +20,14 @@ from office_mcp.powerpoint.arguments import (
     SlideText,
 )
 from office_mcp.powerpoint.geometry import Box
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.effects import cropped_box
+from office_mcp.powerpoint.primitives.base import DeckEdit
+from office_mcp.powerpoint.primitives.effects import DecorateShape
 from office_mcp.powerpoint.primitives.formatting import ShapeChange, StyleShapes
 from office_mcp.powerpoint.primitives.text import Search
 from office_mcp.powerpoint.probes import ShapeState
-from office_mcp.powerpoint.recipes.routes import route_edits
+from office_mcp.powerpoint.recipes.effects import ShapeEffects
 
 
 def require_fitting_style(style: ShapeStyle, shape: ShapeState) -> None:
@@ -47,9 +52,9 @@ def resized_box(shape: ShapeState, sides: dict[str, float]) -> Box:
     return box
 
 
-class FormatShape(Recipe, ShapeStyle):
-    """Move, resize, rename or format a shape and its text. What is left out stays as it is. A picture that is given
-    only a width or a height keeps its proportions."""
+class FormatShape(Recipe, ShapeEffects, ShapeStyle):
+    """Move, resize, rename, crop, link or format a shape and its text. What is left out stays as it is. A picture that
+    is given only a width or a height keeps its proportions."""
 
     op = "format_shape"
     example = {"slide": 2, "shape": "title", "font_color": "accent1", "top": 40}
@@ -68,14 +73,23 @@ class FormatShape(Recipe, ShapeStyle):
     """The height."""
     words: SlideText | None = Field(default=None, min_length=1)
     """Apply the font and paragraph settings only where these words stand."""
+    crop: Crop | None = None
+    """For a picture. Its frame shrinks or grows with the crop, and `{}` shows all of it again."""
 
     def lower(self, document: Document) -> Iterator[Operation]:
         path, shape = find_shape(slide_of(document, self.slide), self.shape)
         sides = {name: value for name in Box._fields if (value := getattr(self, name)) is not None}
-        if not (sides or self.styles()):
+        if not (sides or self.styles() or self.effects()):
             raise OfficeError(Code.INVALID_ARGUMENT, "Nothing to change was given.")
         require_fitting_style(self, shape)
+        self.require_fitting_effects(shape)
+        edits: list[DeckEdit] = []
+        if self.crop:
+            frame = cropped_box(document.file(Deck).slide(self.slide).at(path), self.crop)
+            shape = shape.model_copy(update={"box": frame})
         box = resized_box(shape, sides)
+        if self.crop:
+            edits.append(DecorateShape(slide=self.slide, path=path, crop=self.crop, box=box))
         spans = None
         if self.words and shape.text is None:
             fix = "Leave out `words` to format all of it."
@@ -86,6 +100,10 @@ class FormatShape(Recipe, ShapeStyle):
             ]
             if not spans:
                 raise OfficeError(Code.ITEM_NOT_FOUND, "The shape lacks those words.", quote=shape.text)
-        document.report.change("shape_formatted", slide=self.slide, shape=shape.id, **sides, **self.styles())
+        document.report.change(
+            "shape_formatted", slide=self.slide, shape=shape.id, **sides, **self.styles(), **self.effects()
+        )
         change = ShapeChange(path=path, box=box if sides else None, spans=spans, **self.styles())
-        yield from route_edits(document, StyleShapes(slide=self.slide, shapes=[change]))
+        if sides or self.styles():
+            edits.append(StyleShapes(slide=self.slide, shapes=[change]))
+        yield from self.route_with_effects(document, self.slide, path, *edits, gradient=self.gradient)

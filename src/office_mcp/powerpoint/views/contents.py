@@ -48,14 +48,18 @@ def _notes(slide: SlidePart) -> Json:
 
 
 class Comments(PerSlide):
-    """The comments on slides, old and modern, each with its `replies`, and where they apply `resolved`, `assigned_to`
-    and the `shape` that it is on."""
+    """The comments on slides, old and modern, each with its number as `comment`, its `replies`, and where they apply
+    `resolved`, `assigned_to` and the `shape` that it is on."""
 
     view = "comments"
 
     def render(self, document: Document) -> Json:
         slides, deck = slides_in_scope(document, self.slide), document.file(Deck)
-        threads = [{"slide": n, **each} for n in slides for each in comments_on(deck.package, deck.slide(n).part)]
+        threads = [
+            {"slide": slide, "comment": number, **thread}
+            for slide in slides
+            for number, thread in enumerate(comments_on(deck.package, deck.slide(slide).part), 1)
+        ]
         return self.paged("comments", threads)
 
 

@@ -17,6 +17,8 @@ from office_mcp.powerpoint.package.contents import (
     template_text,
 )
 from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.effects import read_effects
+from office_mcp.powerpoint.package.fills import read_background
 from office_mcp.powerpoint.package.markup import A
 from office_mcp.powerpoint.package.shape_states import fonts_of, shape_format
 from office_mcp.powerpoint.package.slide_parts import Shape
@@ -142,9 +144,10 @@ class Shapes(View, Paging):
     slide: SlideNumber
     """The slide's number."""
     formatting: bool = False
-    """Add fonts, colours, bullet `levels` and alternative text as they are inherited. A setting that varies within the
-    shape is left out. An open deck hands over its whole file for this. `fonts` gives the font of each kind of
-    script where the text is not all Latin."""
+    """Add fonts, colours, bullet `levels` and alternative text as they are inherited, each shape's own `gradient`,
+    `shadow` and `crop`, and the slide's own `background`. A setting that varies within the shape is left out. An open
+    deck hands over its whole file for this. `fonts` gives the font of each kind of script where the text is not all
+    Latin."""
 
     def render(self, document: Document) -> Json:
         slide = slide_of(document, self.slide)
@@ -167,7 +170,8 @@ class Shapes(View, Paging):
         whole = {"slide": self.slide, "id": slide.id, "layout": slide.layout} | unread_notice(deck, "Add `formatting`.")
         if slide_part:
             printed = [_cut(text, _SUMMARY) for text in template_text(slide_part)[:_AT_ONCE]]
-            whole |= slide_flags(slide_part) | without_empty({"from_template": printed})
+            background = self.formatting and read_background(slide_part)
+            whole |= slide_flags(slide_part) | without_empty({"from_template": printed, "background": background})
         return whole | self.paged("shapes", shapes)
 
 
@@ -177,7 +181,7 @@ def _needs_file(shape: ShapeState) -> bool:
 
 
 def _describe_format(shape: Shape) -> Json:
-    facts = shape_format(shape).model_dump(exclude_none=True, exclude={"fill_type"})
+    facts = shape_format(shape).model_dump(exclude_none=True, exclude={"fill_type"}) | read_effects(shape)
     if (fonts := fonts_of(shape)).keys() - {"latin"}:
         facts.pop("font", None)
         shared = next(iter(fonts.values())) if len(set(fonts.values())) == 1 else None
