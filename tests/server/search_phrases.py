@@ -60,7 +60,7 @@ reuse a slide from another presentation | powerpoint | copy_slide
 change the chart data | powerpoint | update_chart
 screenshot of a slide | powerpoint | office_render
 slide background | powerpoint | set_background
-animate the bullets | powerpoint | none
+animate the bullets | powerpoint | add_animation
 embed a video | powerpoint | none
 add a dependency | project | link_tasks
 public holiday | project | add_calendar_exception
@@ -125,9 +125,9 @@ text is overflowing | powerpoint | layout_check
 skip a slide in the show | powerpoint | hide_slide
 edit the slide title | powerpoint | set_text
 keep figures in sync with Excel | powerpoint | link_figure refresh_links links
-add transitions | powerpoint | none
+add transitions | powerpoint | set_transition
 change theme colours | powerpoint | set_theme
-crop an image | powerpoint | none
+crop an image | powerpoint | format_shape
 set a predecessor | project | link_tasks
 vacation for one person | project | add_calendar_exception
 who is overallocated | project | overloads

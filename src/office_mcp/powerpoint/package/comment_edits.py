@@ -1,4 +1,4 @@
-"""Writing comments. PowerPoint keeps all of a deck's comments in one generation, so a new one joins those that are there."""
+"""Writing comments. PowerPoint keeps a deck's comments in one generation, so a new one joins those that are there."""
 
 import uuid
 import zlib
@@ -160,7 +160,7 @@ def _older_message(deck: Deck, message: Message, x: object, y: object) -> Elemen
 
 
 def add_thread(deck: Deck, number: int, position: int, message: Message, shape: Shape | None) -> None:
-    """`position` counts the slide's threads from 1. An older comment has no tie to a shape, and stands at its corner."""
+    """`position` counts the slide's threads from 1. An older comment is not tied to the shape, but stands by it."""
     threads = threads_on(deck.package, deck.slide(number).part)
     is_modern = threads[-1].is_modern if threads else not uses_older_comments(deck)
     part = _comments_part(deck, number, is_modern)

@@ -10,6 +10,7 @@ from office_mcp.model.app import edit_file
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Primitive, Recipe
+from office_mcp.model.properties import Properties
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.analysis.field_results import FieldResults, format_result
 from office_mcp.word.analysis.page_numbers import PageNumbers, find_page_numbers
@@ -30,7 +31,6 @@ from office_mcp.word.package.stories import BODY, describe_location
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import P
 from office_mcp.word.primitives.bookmarks import SetBookmarks
-from office_mcp.word.primitives.properties import Properties
 from office_mcp.word.primitives.tracking import Review, TrackingOptions
 from office_mcp.word.recipes.contents_updates import ContentsTable, contents_bookmarks, iter_contents_tables
 from office_mcp.word.recipes.rewriting import can_rewrite, plan_rewrite

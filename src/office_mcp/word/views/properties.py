@@ -2,9 +2,9 @@
 
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
+from office_mcp.model.properties import Properties
 from office_mcp.model.view import View
 from office_mcp.word.package.shortening import shorten
-from office_mcp.word.primitives.properties import Properties
 
 
 class PropertiesView(View):

@@ -14,7 +14,6 @@ from tests.hosts.com.powerpoint.members import ColorFormat, name_of, require, se
 from tests.hosts.com.powerpoint.tables import Table
 from tests.hosts.com.powerpoint.text import TextFrame, TextFrame2
 from tests.hosts.members import forwarded
-from tests.hosts.officejs.batches import NotModelled
 from tests.hosts.powerpoint import formats
 from tests.hosts.powerpoint import shapes as office_js
 
@@ -100,17 +99,18 @@ class Crop:
     def __init__(self, picture):
         self._picture = picture
 
-    def _resize(self, sides, frame, points):
-        for side in sides:
-            setattr(self._picture, f"crop_{side}", (1 - frame / Pt(points)) / 2)
+    def _crop(self, sides, frame, size=None, offset=None):
+        before, after = (getattr(self._picture, f"crop_{side}") for side in sides)
+        whole = frame / (1 - before - after)
+        offset = (after - before) * whole / 2 if offset is None else offset * 12700
+        whole = whole if size is None else size * 12700
+        for side, sign in zip(sides, (-1, 1), strict=True):
+            setattr(self._picture, f"crop_{side}", (1 - frame / whole) / 2 + sign * offset / whole)
 
-    def _centre(self, offset):
-        if offset:
-            raise NotModelled("a picture that is not in the middle of its frame")
-
-    PictureWidth = setter(lambda self, points: self._resize(("left", "right"), self._picture.width, points))
-    PictureHeight = setter(lambda self, points: self._resize(("top", "bottom"), self._picture.height, points))
-    PictureOffsetX = PictureOffsetY = setter(_centre)
+    PictureWidth = setter(lambda self, points: self._crop(("left", "right"), self._picture.width, size=points))
+    PictureHeight = setter(lambda self, points: self._crop(("top", "bottom"), self._picture.height, size=points))
+    PictureOffsetX = setter(lambda self, points: self._crop(("left", "right"), self._picture.width, offset=points))
+    PictureOffsetY = setter(lambda self, points: self._crop(("top", "bottom"), self._picture.height, offset=points))
 
 
 class PictureFormat:

@@ -1,0 +1,3 @@
+"""Registers the handlers of document properties, which Word and PowerPoint share."""
+
+import office_mcp.com.properties  # noqa: F401
