@@ -261,6 +261,14 @@ class Package:
     def checkpoint(self) -> None:
         self._checkpoint = {name: self.member(name) for name in self}
 
+    def referrers(self, part: str) -> list[str]:
+        """The reachable parts that have a relationship to this one."""
+        return list(self.memo.get("referrers", self._index_referrers).get(part, ()))
+
+    def count_links(self, source: str, part: str) -> int:
+        """How many relationships lead from a reachable part to another."""
+        return self.memo.get("referrers", self._index_referrers).get(part, Counter())[source]
+
     def reachable(self) -> set[str]:
         """The parts that relationships lead to from the package, and "" for the package itself."""
         return self._reachable_from([""])

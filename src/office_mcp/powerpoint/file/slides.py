@@ -1,12 +1,14 @@
 """The primitives on whole slides."""
 
+from collections.abc import Iterable
+
 from office_mcp.model.app import on_file
 from office_mcp.ooxml import xml
 from office_mcp.powerpoint.package.comments import comments_on
 from office_mcp.powerpoint.package.contents import list_contents
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.formatting import body_of
-from office_mcp.powerpoint.package.markup import NAMESPACES, TREE_HEAD, TYPE, P, R, detach, remove_references
+from office_mcp.powerpoint.package.markup import NAMESPACES, P14, TREE_HEAD, TYPE, P, R, detach, remove_references
 from office_mcp.powerpoint.package.notes import notes_of, write_notes
 from office_mcp.powerpoint.package.placeholders import (
     fit_to_layout,
@@ -78,16 +80,21 @@ def _remove(deck: Deck, removal: RemoveSlide) -> None:
     package, id = deck.package, deck.slide_id(removal.slide)
     commented = _report_losses(deck, removal.slide)
     entry, part = deck.remove_entry(removal.slide)
-    _remove_zooms(deck, id)
+    links = links_to(deck, part)
+    numbers = {source: number for source, _ in links if (number := deck.number_of(source))}
+    _remove_zooms(deck, id, numbers.values())
     _shorten_show(deck, removal.slide)
-    for source, link in links_to(deck, part):
+    for source, link in links:
         remove_references(package.edit(source), {link.id})
         package.unrelate(source, link.id)
-        if number := next((at for at, (_, each) in enumerate(deck.entries, 1) if each == source), None):
+        if number := numbers.get(source):
             message = "A link to the deleted slide was removed."
             deck.pending_report.warn("link_removed", message, slide=number, slide_id=deck.slide_id(number))
-    ids = {link.id for link in package.relationships(deck.part) if link.target == part} | {entry.get(f"{R}id", "")}
-    remove_references(deck.root, ids)
+    ids = {entry.get(f"{R}id", "")}
+    if package.count_links(deck.part, part) > 1:
+        ids |= {link.id for link in package.relationships(deck.part) if link.target == part}
+    for section in deck.root.iterchildren(f"{P}custShowLst", f"{P}extLst", f"{P}smartTags"):
+        remove_references(section, ids)
     package.unrelate(deck.part, *ids)
     deck.has_lost_comments |= commented
 
@@ -105,17 +112,15 @@ def _report_losses(deck: Deck, number: int) -> bool:
     for name, slides in deck.custom_shows().items():
         if number in slides:
             report.effect("custom_show_shortened", name=name, slides_left=len(slides) - slides.count(number))
-    sections = deck.sections()
-    if (section := sections.get(deck.slide_id(number))) and list(sections.values()).count(section) == 1:
-        report.effect("section_emptied", name=section)
+    for member in deck.section_members(deck.slide_id(number)):
+        if member.getnext() is None and member.getprevious() is None:
+            report.effect("section_emptied", name=next(member.iterancestors(f"{P14}section")).get("name", ""))
     return bool(threads)
 
 
-def _remove_zooms(deck: Deck, slide_id: str) -> None:
-    """A zoom holds a picture of its slide."""
-    for number, (_, part) in enumerate(deck.entries, 1):
-        if not any(link.kind == "slide" for link in deck.package.relationships(part)):
-            continue
+def _remove_zooms(deck: Deck, slide_id: str, numbers: Iterable[int]) -> None:
+    """A zoom holds a picture of its slide. `numbers` are the slides that link to that."""
+    for number in numbers:
         for shape in list(deck.slide(number).walk()):
             if not shape.children and any(each.get("sldId") == slide_id for each in shape.element.iter("{*}sldZmObj")):
                 deck.edit(number)

@@ -4,6 +4,8 @@ import copy
 from collections.abc import Iterable
 from functools import cached_property
 
+from lxml import etree
+
 from office_mcp.model.report import Report
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.archive import damaged_file_error
@@ -21,6 +23,9 @@ ORDER = ["sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldIdLst",
 ORDER += ["embeddedFontLst", "custShowLst", "photoAlbum", "custDataLst", "kinsoku", "defaultTextStyle"]
 ORDER += ["modifyVerifier", "extLst"]
 _MOST_LISTED = 20
+_SECTION_MEMBERS = etree.XPath(
+    "p:extLst/p:ext/p14:sectionLst/p14:section/*/p14:sldId[@id=$id]", namespaces={"p": P[1:-1], "p14": P14[1:-1]}
+)
 _SLIDE_IDS = range(256, 2**31)
 
 
@@ -116,6 +121,8 @@ class Deck:
 
     def custom_shows(self) -> dict[str, list[int]]:
         """The numbers of each one's slides."""
+        if self.root.find(f"{P}custShowLst") is None:
+            return {}
         numbers = {entry.get(f"{R}id"): number for number, (entry, _) in enumerate(self.entries, 1)}
         return {
             show.get("name", ""): [
@@ -149,7 +156,7 @@ class Deck:
         xml.child_in_order(root, f"{P}sldIdLst", ORDER).insert(number - 1, entry)
         entries.insert(number - 1, (entry, part))
         member = root.makeelement(f"{P14}sldId", id=entry.get("id", ""))
-        before = self._in_sections(self.slide_id(number - 1)) if number > 1 else []
+        before = self.section_members(self.slide_id(number - 1)) if number > 1 else []
         if before:
             before[0].addnext(member)
         elif (first := root.find(f".//{P14}section/{P14}sldIdLst")) is not None:
@@ -160,7 +167,7 @@ class Deck:
         self._reorder()
         entry, part = self.entries.pop(number - 1)
         self._highest_id = None
-        for each in (entry, *self._in_sections(entry.get("id", ""))):
+        for each in (entry, *self.section_members(entry.get("id", ""))):
             detach(each)
         return entry, part
 
@@ -180,8 +187,9 @@ class Deck:
                     self.package.edit(part)
                     text.text = shown
 
-    def _in_sections(self, id: str) -> list[Element]:
-        return [each for each in self.root.iterfind(f".//{P14}section/*/{P14}sldId") if each.get("id") == id]
+    def section_members(self, id: str) -> list[Element]:
+        """The entries that the sections have for a slide's id."""
+        return _SECTION_MEMBERS(self.root, id=id)
 
     def report_deleted(self, number: int, things: Iterable[tuple[str, str, str]]) -> None:
         """Reports what a slide has lost. `things` are entries of `list_contents`."""
@@ -192,9 +200,12 @@ class Deck:
             listed = {kind: names[:_MOST_LISTED] for kind, names in labels.items()}
             self.pending_report.effect("contents_deleted", slide=number, count=sum(map(len, labels.values())), **listed)
 
+    def number_of(self, part: str) -> int | None:
+        """None for a part that is no slide."""
+        return next((number for number, (_, each) in enumerate(self.entries, 1) if each == part), None)
+
     def link_label(self, target: str) -> str:
-        numbers = (number for number, (_, part) in enumerate(self.entries, 1) if part == target)
-        return next((f"slide {number}" for number in numbers), target)
+        return f"slide {number}" if (number := self.number_of(target)) else target
 
     def update_references(self) -> None:
         """Removes references to what the edits took off slides, and says in `pending_report` what that was."""

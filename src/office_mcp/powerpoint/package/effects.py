@@ -116,8 +116,7 @@ def read_link(deck: Deck, shape: Shape) -> int | str | None:
     link = deck.package.relationship(shape.slide_part.part, click.get(f"{R}id", ""))
     if link and link.external and not click.get("action"):
         return link.target
-    numbers = (number for number, (_, part) in enumerate(deck.entries, 1) if link and part == link.target)
-    return next(numbers, None) if click.get("action") == _SLIDE_JUMP else None
+    return deck.number_of(link.target) if link and click.get("action") == _SLIDE_JUMP else None
 
 
 def write_link(deck: Deck, shape: Shape, link: int | str) -> None:

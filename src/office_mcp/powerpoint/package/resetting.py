@@ -25,16 +25,19 @@ def follow_layout_place(shape: Shape) -> None:
             detach(transform)
 
 
-def reset_text(shape: Shape) -> None:
-    """Bold, italics, links, bullets' marks and a colour on only some words mean something, so they stay."""
+def reset_text(shape: Shape, keep_layout: bool = False) -> None:
+    """Bold, italics, links, bullets' marks and a colour on only some words mean something, so they stay.
+
+    With `keep_layout`, sizes, alignment and spacing stay too, for text that was fitted to a place of its own.
+    """
     for body in shape.node.iter(f"{P}txBody"):
-        for settings in body.iterchildren(f"{A}bodyPr", f"{A}lstStyle"):
+        for settings in () if keep_layout else body.iterchildren(f"{A}bodyPr", f"{A}lstStyle"):
             settings.clear()
         runs = [run.find(f"{A}rPr/{A}solidFill") for run in body.iter(f"{A}r") if run.findtext(f"{A}t", "").strip()]
         colours = {None if fill is None else etree.tostring(fill, with_tail=False) for fill in runs}
         look = [name for name in _RUN_LOOK if name != "solidFill" or len(colours) < 2]
         for properties in body.iter(f"{A}rPr", f"{A}endParaRPr"):
-            etree.strip_attributes(properties, "sz", "spc", "kern", "cap")
+            etree.strip_attributes(properties, "spc", "kern", "cap", *(() if keep_layout else ("sz",)))
             # Symbols and equations are other characters in another font.
             properties[:] = [
                 each
@@ -43,7 +46,7 @@ def reset_text(shape: Shape) -> None:
                 or each.get("charset") == _SYMBOL_CHARSET
                 or each.get("typeface") == "Cambria Math"
             ]
-        for properties in body.iter(f"{A}pPr"):
+        for properties in () if keep_layout else body.iter(f"{A}pPr"):
             has_own_mark = any(local_name(each) in ("buNone", "buAutoNum", "buChar", "buBlip") for each in properties)
             etree.strip_attributes(properties, "algn", *(() if has_own_mark else ("marL", "indent")))
             properties[:] = [each for each in properties if local_name(each) not in _PARAGRAPH_LOOK]

@@ -13,7 +13,9 @@ from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.relationships import Relationship
 from office_mcp.powerpoint.package.deck import ORDER, Deck
 from office_mcp.powerpoint.package.markup import (
+    NAMESPACES,
     P14,
+    TYPE,
     A,
     P,
     R,
@@ -21,10 +23,10 @@ from office_mcp.powerpoint.package.markup import (
     part_name_pattern,
     relationship_ids_in,
     remove_references,
-    write_box,
 )
 from office_mcp.powerpoint.package.notes import notes_master
 from office_mcp.powerpoint.package.placeholders import fit_to_layout
+from office_mcp.powerpoint.package.scaling import fit_to_slide_size
 from office_mcp.powerpoint.package.slide_parts import SlidePart
 from office_mcp.powerpoint.probes import FOOTER_ROLES
 
@@ -43,7 +45,7 @@ def links_to(deck: Deck, part: str) -> list[tuple[str, Relationship]]:
     """Returns the relationships that point at a slide from other slides, their notes, and the deck's view settings."""
     package = deck.package
     own = package.related(part, "notesSlide")
-    sources = [each for each in package if each.endswith(".xml") and each not in (deck.part, part, own)]
+    sources = [each for each in package.referrers(part) if each.endswith(".xml") and each not in (deck.part, part, own)]
     return [(source, link) for source in sources for link in package.relationships(source) if link.target == part]
 
 
@@ -179,13 +181,32 @@ def _adopt_master(deck: Deck, copier: _Copier, master: SlidePart) -> None:
     """Masters and layouts draw their ids from one range."""
     used = [entry.get("id", "0") for entry in deck.root.iter(f"{P}sldMasterId")]
     used += [entry.get("id", "0") for each in deck.masters for entry in each.root.iter(f"{P}sldLayoutId")]
-    ids = map(str, itertools.count(max(2**31 - 1, *map(int, used)) + 1))
+    ids = map(str, itertools.count(max([2**31 - 1, *map(int, used)]) + 1))
     part = copier.copy(master.part)
     listed = xml.child_in_order(deck.package.edit(deck.part), f"{P}sldMasterIdLst", ORDER)
     link = deck.package.relate(deck.part, part, "slideMaster")
     etree.SubElement(listed, f"{P}sldMasterId", {"id": next(ids), f"{R}id": link})
     for entry in deck.package.edit(part).iter(f"{P}sldLayoutId"):
         entry.set("id", next(ids))
+
+
+def adopt_masters(deck: Deck, source: Deck) -> list[SlidePart]:
+    """Adds all of another deck's masters, with their layouts and themes, after the deck's own. Returns them."""
+    copier = _Copier(source.package, deck.package, {})
+    for master in source.masters:
+        _adopt_master(deck, copier, master)
+    return deck.masters[-len(source.masters) :]
+
+
+def pack_design(deck: Deck) -> str:
+    """Returns a deck's masters and slide size as a deck without slides, in base64."""
+    package = Package.empty()
+    root = xml.parse(f"<p:presentation {NAMESPACES}/>")
+    root.extend(map(copy.deepcopy, deck.root.iterchildren(f"{P}sldSz", f"{P}notesSz")))
+    package.put("ppt/presentation.xml", root, f"{TYPE}.presentationml.presentation.main+xml")
+    package.relate("", "ppt/presentation.xml", "officeDocument")
+    adopt_masters(Deck(package), deck)
+    return base64.b64encode(package.to_bytes()).decode()
 
 
 def _adopt_table_styles(deck: Deck, source: Deck, slide: SlidePart) -> None:
@@ -196,21 +217,6 @@ def _adopt_table_styles(deck: Deck, source: Deck, slide: SlidePart) -> None:
         for style in source.package.xml(theirs):
             if style.get("styleId") in wanted:
                 deck.package.edit(ours).append(copy.deepcopy(style))
-
-
-def _rescale(slide: SlidePart, original: SlidePart) -> None:
-    """Shapes keep their proportions, in the middle of a slide of another size."""
-    before, after = original.size, slide.size
-    scale = min(after.width / before.width, after.height / before.height)
-    for shape in slide.shapes if before != after else ():
-        if shape.transform is not None:
-            write_box(
-                shape.transform,
-                shape.box.map_between(before, after.centred_box(before.width * scale, before.height * scale)),
-            )
-        for cell in () if shape.table is None else shape.table.iter(f"{A}gridCol", f"{A}tr"):
-            side = "w" if cell.get("w") else "h"
-            cell.set(side, str(round(float(cell.get(side, "0")) * scale)))
 
 
 def copy_slide_parts(
@@ -243,7 +249,7 @@ def copy_slide_parts(
         slide.parent = original.parent
         fit_to_layout(slide, layout, add_missing=False)
     if source is not deck:
-        _rescale(SlidePart(package, part), original)
+        fit_to_slide_size(SlidePart(package, part), original.size, slide.size)
         _adopt_table_styles(deck, source, slide)
     return part
 

@@ -1,0 +1,76 @@
+"""Choosing the layout of another template that suits a slide."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from office_mcp.powerpoint.package.markup import A, P
+from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
+from office_mcp.powerpoint.probes import FOOTER_ROLES
+
+_FOR_TEXT = ("body", "content", "subtitle")
+
+
+def _content_placeholders(slide_part: SlidePart) -> list[Shape]:
+    return [shape for shape in slide_part.shapes if shape.role and shape.role not in FOOTER_ROLES]
+
+
+def _is_cover(slide_part: SlidePart) -> bool:
+    kinds = {each.get("type") for each in slide_part.root.iter(f"{P}ph")}
+    return slide_part.root.get("type") == "title" or "ctrTitle" in kinds
+
+
+def _is_vertical(slide_part: SlidePart) -> bool:
+    return any(each.get("vert", "horz") != "horz" for each in slide_part.root.iter(f"{A}bodyPr"))
+
+
+def _misfits(filled: Sequence[Shape], offered: Sequence[Shape]) -> tuple[int, int]:
+    """How many of the slide's filled placeholders would have no place, and how many of the layout's stay empty."""
+    free, homeless = Counter(shape.role for shape in offered), 0
+    for shape in filled:
+        if shape.role == "title":
+            choices: Sequence[str | None] = ["title"]
+        else:
+            choices = [shape.role, *_FOR_TEXT] if shape.kind == "placeholder" else [shape.kind, "content"]
+        if role := next((role for role in choices if free[role]), None):
+            free[role] -= 1
+        else:
+            # A title without a place spoils a slide more than anything else does.
+            homeless += 2 if shape.role == "title" else 1
+    return homeless, free.total()
+
+
+def _distance(filled: Sequence[Shape], offered: Sequence[Shape]) -> float:
+    """How far the content would move, in shares of the slide's sides."""
+
+    def shares(shape: Shape) -> list[float]:
+        size = shape.slide_part.size
+        return [side / whole for side, whole in zip(shape.box, (size.width, size.height) * 2, strict=True)]
+
+    def apart(one: Shape, other: Shape) -> float:
+        return sum(abs(mine - theirs) for mine, theirs in zip(shares(one), shares(other), strict=True))
+
+    return sum(
+        min((apart(shape, each) for each in offered if (each.role == "title") == (shape.role == "title")), default=0)
+        for shape in filled
+    )
+
+
+def best_layout(slide: SlidePart, layouts: Sequence[SlidePart]) -> int:
+    """Returns the position of the layout that holds the slide's content and is most like its present one."""
+    present = slide.parent or slide
+    filled = [shape for shape in _content_placeholders(slide) if not shape.is_empty_placeholder]
+    kind = present.root.get("type", "cust")
+
+    def rank(layout: SlidePart) -> tuple[float, ...]:
+        offered = _content_placeholders(layout)
+        homeless, empty = _misfits(filled, offered)
+        return (
+            homeless,
+            _is_cover(layout) != _is_cover(present),
+            layout.name.casefold() != present.name.casefold(),
+            kind in ("cust", "tx") or layout.root.get("type") != kind,
+            _is_vertical(layout) != _is_vertical(present),
+            empty + 2 * _distance(filled, offered),
+        )
+
+    return min(range(len(layouts)), key=lambda at: rank(layouts[at]))
