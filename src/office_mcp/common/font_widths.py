@@ -87,7 +87,8 @@ def _folders() -> list[Path]:
 
 
 @cache
-def _font_files() -> list[Path]:
+def font_files() -> list[Path]:
+    """The fonts that are installed, Office's own included."""
     return [path for folder in _folders() for path in sorted(folder.rglob("*.[otOT][tT][fcFC]"))]
 
 
@@ -96,7 +97,7 @@ def _installed_widths(family: str, bold: bool) -> Callable[[str], float] | None:
 
     # Opening every font takes seconds. A font's file, or in Office's cache its folder, starts like its name.
     start, found = family[:3], {}
-    for path in _font_files():
+    for path in font_files():
         if path.name.lower().startswith(start) or path.parent.name.lower() == family:
             try:
                 font = ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)

@@ -73,14 +73,15 @@ def _program(settings: Settings) -> Path:
         Code.UNSUPPORTED_OPERATION,
         f"This needs LibreOffice, and {cause}.",
         fix=f"Ask the user to install LibreOffice (`{install}`) or set OFFICE_MCP_LIBREOFFICE to its soffice program, "
-        "or to open the document in a current Office with the Office Live pane.",
+        "or to open the document in a current Office with the Office Live pane. For approximate pictures of slides and "
+        "Word pages, the `pictures` extra will do.",
     )
 
 
 def print_pdf(settings: Settings, package: Package, progress: Progress, pages: range | None = None) -> bytes:
     """Print a package, which this may change, to a PDF. LibreOffice before 7.3 ignores `pages`."""
     program = _program(settings)
-    _cut_links(package)
+    cut_links(package)
     extension, content = extension_of(package), package.to_bytes()
     key = f"{program} {content_hash(content)} {pages}"
     with _pdf_cache_lock:
@@ -103,7 +104,7 @@ def _home(settings: Settings) -> contextlib.AbstractContextManager[Path]:
     return contextlib.nullcontext(settings.state_dir / "libreoffice")
 
 
-def _cut_links(package: Package) -> None:
+def cut_links(package: Package) -> None:
     """Blank external links, which would bring a file from outside the roots or from the network into the PDF."""
     for part in [part for part in package if part.lower().endswith(".rels")]:
         for link in package.xml(part):

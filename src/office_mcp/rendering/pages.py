@@ -7,7 +7,7 @@ from PIL.Image import Image
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.ooxml.package import Package
-from office_mcp.rendering import libreoffice, newer_charts, raster
+from office_mcp.rendering import approximate, libreoffice, newer_charts, raster
 from office_mcp.rendering.requests import RenderedPicture, Renderer, RenderOptions, RenderResult, RenderSource
 
 CONTACT_SHEET_PAGES = 25
@@ -50,13 +50,21 @@ def contact_sheet(
     )
 
 
+def _pdf_for_pictures(source: RenderSource) -> tuple[Renderer, bytes]:
+    """An approximate PDF will do to look at, but is never exported."""
+    if source.live or not approximate.is_needed(source):
+        return whole_pdf(source)
+    document = source.document
+    return "approximate", approximate.print_pages(document.settings, document.report, Package.open(document.content()))
+
+
 def render(source: RenderSource, options: RenderOptions) -> RenderResult:
     sheet = options.contact_sheet or options.offset > 0
     if sheet:
         options.only("a contact sheet", "contact_sheet", "offset", "width")
     else:
         options.only("Word", "page", "contact_sheet", "width")
-    renderer, pdf = whole_pdf(source)
+    renderer, pdf = _pdf_for_pictures(source)
     total = raster.page_count(pdf)
     numbers = select_pages("page", None if sheet else options.page or 1, options.offset, total)
     if sheet:

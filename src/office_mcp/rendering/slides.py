@@ -9,7 +9,7 @@ from office_mcp.ooxml.package import Package
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.slide_parts import SlidePart
 from office_mcp.powerpoint.probes import SlidePictures
-from office_mcp.rendering import pages, raster
+from office_mcp.rendering import approximate, pages, raster
 from office_mcp.rendering.requests import RenderedPicture, Renderer, RenderOptions, RenderResult, RenderSource
 
 # Up to here one start of LibreOffice for the whole deck is cheaper than one for each slide that is looked at.
@@ -78,6 +78,11 @@ def _print_slides(source: RenderSource, package: Package, numbers: range, width:
                 return renderer, [raster.page_picture(pdf, printed.index(parts[n - 1]) + 1, width) for n in numbers]
     for part in hidden:
         del package.edit(part).attrib["show"]
+    if approximate.is_needed(source):
+        document, points = source.document, SlidePart(package, parts[0]).size.width
+        return "approximate", approximate.draw_slides(
+            document.settings, document.report, package, numbers, points, width
+        )
     wanted = numbers if len(parts) > _PRINTED_WHOLE else None
     renderer, pdf = pages.print_package(source, package, wanted)
     skipped = 0 if raster.page_count(pdf) == len(parts) else numbers[0] - 1

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from office_mcp.common.colours import to_channels
+from office_mcp.common.colours import contrast_ratio, to_channels
 from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.geometry import Box, bounding_box
 from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.layout.faults import faults_of
 from office_mcp.powerpoint.package.markup import A, P, R, detach, ensure_child, fragment, read_box
 from office_mcp.powerpoint.package.placeholders import fit_to_layout
 from office_mcp.powerpoint.package.resetting import follow_layout_place, has_layout_place, reset_text
@@ -26,6 +27,8 @@ THEME_FONTS = {"heading": "+mj-lt", "body": "+mn-lt"}
 _LEAST_SCALE = 0.6
 _FULL_BLEED = 0.9
 _GAP = 4
+_LEAST_CONTRAST = 2
+_SHRUNK_SIZES = (90, 80, 70)
 
 
 def _is_grey(colour: str) -> bool:
@@ -63,22 +66,32 @@ def _tie_to_theme(slide: SlidePart, colours: Mapping[str, str], fonts: Mapping[s
                 font.attrib.clear()
                 font.set("typeface", reference)
                 count += 1
-    return count + _tie_plain_text(slide)
+    return count
 
 
-def _tie_plain_text(slide: SlidePart) -> int:
-    """Black or white text straight on the background has to change with it."""
-    ordinary = (slide.theme.slot_colour("tx1") or "")[1:]
-    bare = [
-        shape
-        for at, shape in enumerate(slide.shapes)
-        if shape.text and shape.fill == "none" and not any(_is_behind(each, shape) for each in slide.shapes[:at])
-    ]
-    fixed = [each for shape in bare for each in shape.node.iterfind(f".//{A}rPr/{A}solidFill/{A}srgbClr")]
-    fixed = [each for each in fixed if each.get("val", "").upper() == ordinary]
-    for colour in fixed:
-        _tie_colour(colour, "tx1")
-    return len(fixed)
+def _keep_text_readable(slide: SlidePart) -> None:
+    """Text that stands straight on the new background, and would vanish in it, takes the ordinary text colour."""
+    background = slide.background
+    for at, shape in enumerate(slide.shapes if background else ()):
+        if shape.text and shape.fill == "none" and not any(_is_behind(each, shape) for each in slide.shapes[:at]):
+            for fill in shape.node.findall(f".//{A}rPr/{A}solidFill"):
+                if (colour := slide.theme.colour(fill)) and contrast_ratio(colour, background or "") < _LEAST_CONTRAST:
+                    fill[:] = [fragment('<a:schemeClr val="tx1"/>')]
+
+
+def _shrink_overflowing_text(slide: SlidePart) -> None:
+    """As PowerPoint's "Shrink text on overflow" would, which it does only when someone types."""
+
+    def overflowing() -> list[Shape]:
+        fresh = SlidePart(slide.package, slide.part)
+        ids = {fault.facts.get("shape") for fault in faults_of(fresh) if fault.kind == "text_overflow"}
+        return [shape for shape in fresh.shapes if shape.id in ids and has_layout_place(shape)]
+
+    for percent in _SHRUNK_SIZES:
+        if not (shapes := overflowing()):
+            return
+        for settings in (each for shape in shapes for each in shape.element.iterfind(f"{P}txBody/{A}bodyPr")):
+            settings[:] = [fragment(f'<a:normAutofit fontScale="{percent * 1000}"/>')]
 
 
 def _is_behind(other: Shape, shape: Shape) -> bool:
@@ -144,6 +157,8 @@ def _settle_in_layout(slide: SlidePart, is_alone: bool, proportions: Mapping[str
                 box = place if shape.kind == "chart" else fitted_area(own, place)
                 place_scaled(shape, box, box.width / own.width if shape.kind == "smart_art" else 1)
     _make_way_for_title(slide)
+    _keep_text_readable(slide)
+    _shrink_overflowing_text(slide)
 
 
 def _move_slide(deck: Deck, number: int, layout: SlidePart, before: Box, after: Box, refits: bool) -> None:

@@ -129,6 +129,21 @@ class AddLogo(TemplateRecipe):
                 document.report.warn("low_contrast", message, **describe_place(document, place))
             if place.layout is None:
                 yield from _reach_layouts(document, logo, picture)
+            _warn_of_covering_slides(document, place, box)
+
+
+def _warn_of_covering_slides(document: Document, place: TemplatePlace, logo: Box) -> None:
+    deck = document.file(Deck)
+    part, slides = template_part(deck, place).part, [deck.slide(number + 1) for number in range(len(deck))]
+    covering = [
+        number
+        for number, slide in enumerate(slides, 1)
+        if any(each.part == part for each in slide.lineage)
+        and any(shape.transform is not None and _is_under(shape, logo) for shape in slide.shapes)
+    ]
+    if covering:
+        message = "Shapes of these slides reach over the logo. reset_slide returns a placeholder to its layout's place."
+        document.report.warn("logo_covered", message, slides=covering)
 
 
 def _insert(document: Document, logo: InsertTemplateShape, place: TemplatePlace) -> Iterator[Operation]:

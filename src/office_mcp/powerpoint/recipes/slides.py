@@ -162,11 +162,11 @@ class CopySlide(Recipe):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         other = document.other(self.source)
-        if self.slide > other.read(SlideCount()).slides:
-            raise no_such_slide(self.slide, other.read(SlideCount()).slides)
+        if self.slide > len(deck := other.file(Deck)):
+            raise no_such_slide(self.slide, len(deck))
         if self.keep_design and self.layout:
             raise OfficeError(Code.INVALID_ARGUMENT, "A slide that keeps its design keeps its layout too.")
-        deck, at, found = other.file(Deck), new_position(document, self.position), slide_of(other, self.slide)
+        at, found = new_position(document, self.position), slide_of(other, self.slide)
         layout = find_layout(document, self.layout, self.master).probe if self.layout else None
         if links_to_other_slides(deck.slide(self.slide)):
             document.report.warn("link_removed", "The copy has no links to the other deck's slides.", slide=at)
