@@ -84,7 +84,7 @@ def _run(settings: Settings, report: Report, folder: Path, package: Package, job
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds, check=True)
     except subprocess.TimeoutExpired as error:
         message = f"The approximate renderer did not finish in {seconds:g} seconds."
-        raise OfficeError(Code.TIMEOUT, message, fix=_GET_BETTER) from error
+        raise OfficeError(Code.COMMAND_TIMEOUT, message, fix=_GET_BETTER) from error
     except subprocess.CalledProcessError as error:
         cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
         message = "The approximate renderer cannot draw this document."

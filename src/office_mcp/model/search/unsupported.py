@@ -34,9 +34,8 @@ UNSUPPORTED = (
     Unsupported("word", "watermarks, equations and page backgrounds", "watermark, equation, latex, set background, page background, background image, page color, page border"),
     Unsupported("word", "redaction", "redact, redaction, black out", "replace_text without tracking, then clean_document. Pictures and embedded files are not searched."),
     Unsupported("word", "protecting or joining documents", "protect document, restrict editing, merge documents, combine documents, join documents"),
-    Unsupported("powerpoint", "transitions, animations, video and sound", "transition, animate, animation, video, movie, audio, sound", "Those that a deck has are kept."),
-    Unsupported("powerpoint", "cropping, gradients, shadows and SmartArt", "crop, gradient, shadow, add smartart", "add_process, add_org_chart and the like draw diagrams from shapes."),
-    Unsupported("powerpoint", "writing comments, sections and hyperlinks", "add comment, reply comment, add section, hyperlink", "The comments and overview views read them."),
+    Unsupported("powerpoint", "video, sound, and exit or motion animations", "exit animation, motion path, morph, video, movie, audio, sound", "Those that a deck has are kept."),
+    Unsupported("powerpoint", "SmartArt", "add smartart", "add_process, add_org_chart and the like draw diagrams from shapes."),
     Unsupported("powerpoint", "tracked changes, and merging two versions", "track changes, merge versions, accept changes", "The compare view lists what differs, and copy_slide brings a slide from the other version."),
     Unsupported("project", "Primavera files and risk simulation", "primavera, xer, monte carlo", "Export the plan as Project XML. The what_if view tries one delay."),
 )

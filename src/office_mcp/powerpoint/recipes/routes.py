@@ -11,7 +11,7 @@ from office_mcp.powerpoint.package.slide_copies import pack_slide
 from office_mcp.powerpoint.primitives.base import DeckEdit, ReplaceSlide
 from office_mcp.powerpoint.primitives.formatting import StyleShapes, renames_other_scripts
 from office_mcp.powerpoint.primitives.markup import WriteSlideMarkup
-from office_mcp.powerpoint.primitives.pictures import InsertPicture
+from office_mcp.powerpoint.primitives.pictures import InsertPicture, SwapPicture
 from office_mcp.powerpoint.primitives.shapes import ShapeInsertion
 from office_mcp.powerpoint.primitives.slides import AnnotateSlide, ApplyLayout, ImportSlide, SlideCountEdit
 from office_mcp.powerpoint.probes import SlideAt, SlideDetail, walk
@@ -22,8 +22,8 @@ def is_direct(document: Document, edit: DeckEdit) -> bool:
     """Whether the document's back end can perform the edit itself."""
     if not document.is_live:
         return True
-    # No interface has a call that resets a slide, and none is documented to keep an SVG drawing.
-    if isinstance(edit, WriteSlideMarkup) or (isinstance(edit, InsertPicture) and edit.svg):
+    # No interface has a call that resets a slide or swaps a picture, and none is documented to keep an SVG drawing.
+    if isinstance(edit, WriteSlideMarkup | SwapPicture) or (isinstance(edit, InsertPicture) and edit.svg):
         return False
     if document.can.edit_open_slides_in_place:
         return com_can_perform(document, edit)

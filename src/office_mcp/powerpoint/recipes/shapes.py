@@ -27,10 +27,11 @@ from office_mcp.powerpoint.primitives.base import DeckEdit
 from office_mcp.powerpoint.primitives.presets import PRESETS, PresetName
 from office_mcp.powerpoint.primitives.shapes import InsertShape, RemoveShape
 from office_mcp.powerpoint.primitives.text_formats import StyleText
+from office_mcp.powerpoint.recipes.effects import ShapeEffects
 from office_mcp.powerpoint.recipes.routes import route_edits
 
 
-class NewShape(Recipe, ShapeStyle):
+class NewShape(Recipe, ShapeEffects, ShapeStyle):
     """The position and formatting of a new text box or shape."""
 
     slide: SlideNumber
