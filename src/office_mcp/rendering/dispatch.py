@@ -11,7 +11,7 @@ from office_mcp.model.report import Report
 from office_mcp.ooxml.custom_xml import read_custom_xml
 from office_mcp.ooxml.formats import FORMATS, convert, extension_of, require_app
 from office_mcp.ooxml.package import Package
-from office_mcp.rendering import embedded_pictures, pages, raster
+from office_mcp.rendering import approximate, embedded_pictures, pages, raster
 from office_mcp.rendering.requests import (
     ExportOptions,
     ExportResult,
@@ -38,6 +38,8 @@ def pictures(app: str, source: RenderSource, options: RenderOptions) -> tuple[Js
     most_bytes = sys.maxsize if isinstance(options, FileRenderOptions) else raster.REPLY_BYTES
     listed, files = [], []
     for picture in rendered.pictures:
+        if rendered.renderer == "approximate":
+            approximate.mark(picture.image)
         png, (width, height) = raster.encode_png(picture.image, most_bytes // len(rendered.pictures))
         listed.append(picture.facts | {"width": width, "height": height})
         files.append(png)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from office_mcp.model.live import OpenDocument
 
 Format = Literal["pdf", "csv", "json", "markdown", "picture", "copy"]
-Renderer = Literal["office", "libreoffice", "builtin"]
+Renderer = Literal["office", "libreoffice", "approximate", "builtin"]
 
 LONGEST_SIDE_IN_A_FILE = 8000
 

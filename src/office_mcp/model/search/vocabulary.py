@@ -155,6 +155,8 @@ KEYWORDS = {
     "powerpoint.fill_template": "personalise, personalize, tokens, variables",
     "set_theme": "brand colors, corporate identity, palette, color scheme, rebrand",
     "format_master": "slide master, edit master, edit layout",
+    "powerpoint.apply_template": "change template, switch template, new corporate design, restyle deck, rebrand deck",
+    "powerpoint.format_shape": "hyperlink, drop shadow, trim picture",
     "set_slide_size": "aspect ratio, widescreen, portrait, page size",
     "layout_check": "misaligned, off brand, brand check, split word, tidy slides",
     "word.fill_template": "fill form, merge field, mergefield",

@@ -1,5 +1,6 @@
 """A shape's gradient, shadow and link, and a picture's crop."""
 
+import hashlib
 import math
 
 from office_mcp.model.arguments import Json
@@ -7,8 +8,10 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.arguments import Crop, Gradient, Shadow
 from office_mcp.powerpoint.geometry import Box
+from office_mcp.powerpoint.package.animations import read_animations
+from office_mcp.powerpoint.package.contents import links_of
 from office_mcp.powerpoint.package.deck import Deck
-from office_mcp.powerpoint.package.fills import gradient_markup, read_gradient
+from office_mcp.powerpoint.package.fills import gradient_markup, read_background, read_gradient
 from office_mcp.powerpoint.package.markup import (
     FILLS,
     A,
@@ -22,8 +25,9 @@ from office_mcp.powerpoint.package.markup import (
     parse_percentage,
     points,
 )
-from office_mcp.powerpoint.package.slide_parts import Shape
+from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.package.theme import fill_in, fill_markup
+from office_mcp.powerpoint.package.transitions import read_transition
 
 _SHAPE_ORDER = [*FILLS, "ln", "effectLst", "effectDag", "scene3d", "sp3d", "extLst"]
 _EFFECT_ORDER = ["outerShdw", "prstShdw", "reflection", "softEdge"]
@@ -131,3 +135,11 @@ def write_link(deck: Deck, shape: Shape, link: int | str) -> None:
             detach(earlier)
         if attributes:
             identity.insert(0, identity.makeelement(f"{A}hlinkClick", attributes))
+
+
+def effects_summary(slide: SlidePart) -> str:
+    """A digest of the effects that must survive when Office inserts the slide, without ids and exact values."""
+    shapes = [(sorted(read_effects(shape)), len(links_of(shape))) for shape in slide.walk()]
+    played = [(each["effect"], each["start"]) for each in read_animations(slide)]
+    summary = shapes, played, read_transition(slide).get("effect"), sorted(read_background(slide))
+    return hashlib.sha256(repr(summary).encode()).hexdigest()[:16]

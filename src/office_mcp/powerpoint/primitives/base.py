@@ -12,6 +12,8 @@ from office_mcp.model.document import Document, Probe
 from office_mcp.model.live import LossyInPane
 from office_mcp.model.operation import Inverse, Primitive, needs_force, not_kept
 from office_mcp.powerpoint.arguments import ShapePath
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.effects import effects_summary
 from office_mcp.powerpoint.package.slide_copies import unpack_slide
 from office_mcp.powerpoint.package.slide_ids import as_new_slide
 from office_mcp.powerpoint.probes import (
@@ -68,6 +70,8 @@ class PackedSlideEdit(DeckEdit):
     """A deck of one slide, in base64."""
     wording: str
     gist: str | None = None
+    effects: str | None = Field(default=None, exclude_if=lambda effects: effects is None)
+    """The slide's `effects_summary`, where the edit is about those."""
     own_design: bool = False
     """Keep the package's master, which Office otherwise exchanges for that of the slide before."""
     made: int | None = None
@@ -91,6 +95,8 @@ class PackedSlideEdit(DeckEdit):
             raise not_kept(self, found=found.texts)
         if self.gist and (detail := document.read(SlideDetail(slide=self.slide))).gist != self.gist:
             raise not_kept(self, **detail.model_dump(include={"notes", "hidden", "charts", "pictures"}))
+        if self.effects and effects_summary(document.file(Deck).slide(self.slide)) != self.effects:
+            raise not_kept(self, lost="a gradient, shadow, crop, link, background, transition or animation")
         made = [] if self.made is None else found.shapes[self.made :][:1]
         return {"slide_id": found.id} | ({"shape": made[0].id} if made else {})
 

@@ -7,10 +7,11 @@ from office_mcp.model.app import edit_file, read_file
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.powerpoint.package.deck import Deck
-from office_mcp.powerpoint.package.slide_copies import pack_slide
+from office_mcp.powerpoint.package.effects import effects_summary
+from office_mcp.powerpoint.package.slide_copies import pack_slide, unpack_slide
 from office_mcp.powerpoint.primitives.base import DeckEdit, ReplaceSlide
 from office_mcp.powerpoint.primitives.formatting import StyleShapes, renames_other_scripts
-from office_mcp.powerpoint.primitives.markup import WriteSlideMarkup
+from office_mcp.powerpoint.primitives.markup import MarkupEdit, WriteSlideMarkup
 from office_mcp.powerpoint.primitives.pictures import InsertPicture, SwapPicture
 from office_mcp.powerpoint.primitives.shapes import ShapeInsertion
 from office_mcp.powerpoint.primitives.slides import AnnotateSlide, ApplyLayout, ImportSlide, SlideCountEdit
@@ -70,6 +71,9 @@ def rebuild_slide(document: Document, edits: Sequence[DeckEdit]) -> Operation:
         "gist": read_file(deck, SlideDetail(slide=first.slide)).gist,
         "made": first.at if isinstance(first, ShapeInsertion) else None,
     }
+    if any(isinstance(edit, MarkupEdit) for edit in edits):
+        # Read from the packed slide, which has no links to other slides.
+        contents["effects"] = effects_summary(unpack_slide(str(contents["package"])).slide(1))
     if isinstance(first, SlideCountEdit):
         masters = [deck.slide(number).lineage[-1].part for number in (first.slide, max(first.slide - 1, 1))]
         own_design = len(deck.masters) > 1 and (masters[0] != masters[1] or first.slide == 1)

@@ -70,7 +70,7 @@ class NewShape(Recipe, ShapeEffects, ShapeStyle):
             marks = [ParagraphChange(number, hanging_bullet(mark, self.font_size or 18)) for number, mark in listed]
             change = StyleText(slide=self.slide, path=(at,), text=strip_levels(text), runs=runs, paragraphs=marks)
             edits += [change] if runs or marks else []
-        yield from route_edits(document, *edits)
+        yield from self.route_with_effects(document, self.slide, (at,), *edits, gradient=self.gradient)
 
 
 class AddTextBox(NewShape):

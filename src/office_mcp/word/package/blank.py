@@ -3,6 +3,7 @@
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.formats import FORMATS
 from office_mcp.ooxml.package import Package
+from office_mcp.ooxml.properties import add_core_properties
 from office_mcp.word.package.builtin_styles import BUILTIN_STYLES, style_key
 from office_mcp.word.package.wordml import child, make, w
 
@@ -26,11 +27,6 @@ _SETTINGS = (
     '<w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/>'
     "</w:compat>"
 )
-_CORE = (
-    '<cp:coreProperties xmlns:cp="http://schemas.openxmlformats.org/package/2006/metadata/core-properties" '
-    'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/" '
-    'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"/>'
-)
 
 
 def _styles() -> str:
@@ -39,13 +35,6 @@ def _styles() -> str:
 
     held = (style for style in BUILTIN_STYLES.values() if not style.on_demand)
     return "".join(style.xml(style.id, id_of(style.based_on), id_of(style.next)) for style in held)
-
-
-def add_core_properties(package: Package) -> str:
-    part = "docProps/core.xml"
-    package.put(part, xml.parse(_CORE), "application/vnd.openxmlformats-package.core-properties+xml")
-    package.relate("", part, "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties")
-    return part
 
 
 def blank_package() -> Package:
