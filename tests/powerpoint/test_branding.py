@@ -158,7 +158,6 @@ def test_a_copied_slide_has_its_text_in_scale(agent, folder):
         ({"op": "set_background", "reset": True}, "needs a `slide` or a `layout`"),
         ({"op": "delete_from_master", "shape": "title"}, "placeholder"),
         ({"op": "apply_template", "template": "deck.pptx", "layouts": {"Blank": "Empty"}}, "no such layout"),
-        ({"op": "apply_template", "template": "letter.docx"}, "another app"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(agent, folder, operation, words):

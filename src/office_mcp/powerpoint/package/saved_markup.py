@@ -10,12 +10,14 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.fingerprints import iter_without_extensions, linked_content
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.relationships import Relationship
+from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.package.markup import (
     A,
     P,
     R,
     local_name,
     part_name_pattern,
+    points,
     relationship_ids_in,
     remove_references,
 )
@@ -46,16 +48,23 @@ class SavedMarkup(Arguments):
     digest: str
 
 
+def _settings(element: Element) -> list[object]:
+    # Resizing the slides and back again may move a shape by an EMU.
+    if local_name(element) in ("off", "ext"):
+        return [round(points(element.get(name)), 2) for name in ("x", "y", "cx", "cy")]
+    return [
+        (name, value)
+        for name, value in sorted(element.items())
+        if name not in _UNSTABLE and not str(name).startswith(R)
+    ]
+
+
 def markup_digest(slide_part: SlidePart) -> str:
     """Changes with anything that the part shows or plays, but not with ids, proofing marks or a slide's number."""
     sections = list(slide_part.root.iterchildren(f"{P}cSld", f"{P}txStyles", f"{P}timing"))
     sections += iter_without_extensions(slide_part.root, f"{P}transition")
-    seen = [
-        (local_name(each), sorted((n, v) for n, v in each.items() if n not in _UNSTABLE and not str(n).startswith(R)))
-        for section in sections
-        for each in iter_without_extensions(section)
-        if local_name(each) != "extLst"
-    ]
+    elements = (each for section in sections for each in iter_without_extensions(section))
+    seen = [(local_name(each), _settings(each)) for each in elements if local_name(each) != "extLst"]
     texts = [each.text for each in slide_part.root.iterfind(f".//{A}r/{A}t")]
     return hashlib.sha256(repr((seen, texts)).encode()).hexdigest()[:32]
 

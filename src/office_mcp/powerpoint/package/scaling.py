@@ -19,8 +19,7 @@ _FULL_BLEED = 0.9
 
 
 def _font_size(hundredths: float) -> str:
-    """To a tenth of a point, which is what PowerPoint shows."""
-    return str(min(max(round(hundredths / 10) * 10, 100), 400_000))
+    return str(min(max(round(hundredths), 100), 400_000))
 
 
 def scale_text(root: Element, scale: float) -> None:

@@ -121,7 +121,7 @@ class ResizeSlides(Primitive):
 
     def inverse(self, document: Document) -> Inverse:
         back = ResizeSlides(**document.read(SlideSize()).model_dump(), scale=1 / self.scale)
-        return Inverse([back], None if self.scale == 1 else "font sizes to better than a tenth of a point")
+        return Inverse([back], None if self.scale == 1 else "places and font sizes to the last decimal")
 
     def confirm(self, document: Document) -> None:
         found = document.read(SlideSize())

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
+from office_mcp.model.properties import BuiltinProperties, WriteProperties
 from office_mcp.word.package.formats import given_fields
 from office_mcp.word.package.markdown.front_matter import FrontMatter
 from office_mcp.word.package.stories import BODY
 from office_mcp.word.primitives.anchors import paragraph_count
-from office_mcp.word.primitives.properties import BuiltinProperties, WriteProperties
 from office_mcp.word.primitives.reading import ParagraphTexts
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.contents import InsertTableOfContents
