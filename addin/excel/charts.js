@@ -1,5 +1,6 @@
 /** Charts. */
 
+import { countTrendlines, setOptions } from "./chart-options.js";
 import { cornerOf, place } from "./drawings.js";
 import { findSheet, rangeAt } from "./ranges.js";
 import { ourWord } from "./words.js";
@@ -23,6 +24,12 @@ const CHART_TYPES = /** @type {const} */ ({
   scatter: "XYScatter",
   radar: "Radar",
   waterfall: "Waterfall",
+  bubble: "Bubble",
+  histogram: "Histogram",
+  pareto: "Pareto",
+  box: "Boxwhisker",
+  treemap: "Treemap",
+  funnel: "Funnel",
 });
 const LEGENDS = /** @type {const} */ ({ bottom: "Bottom", right: "Right", top: "Top", left: "Left" });
 
@@ -40,11 +47,12 @@ function kindOf(type) {
  * @param {(string | null)[]} names Those of the series that the chart has.
  */
 function plot(context, chart, { series, categories }, names) {
-  for (const [at, { name, values }] of series.entries()) {
+  for (const [at, { name, values, sizes }] of series.entries()) {
     const line = at < names.length ? chart.series.getItemAt(at) : chart.series.add(name);
     if (at < names.length && names[at] !== name) line.name = name;
     line.setValues(rangeAt(context, values));
     if (categories) line.setXAxisValues(rangeAt(context, categories));
+    if (sizes) line.setBubbleSizes(rangeAt(context, sizes));
   }
   for (let at = names.length - 1; at >= series.length; at--) chart.series.getItemAt(at).delete();
 }
@@ -56,11 +64,13 @@ function plot(context, chart, { series, categories }, names) {
  */
 function style(chart, kind, { title, category_title, value_title, legend, data_labels, number_format }) {
   const sliced = kind === "pie" || kind === "doughnut";
+  const hasCategoryAxis = !sliced && kind !== "treemap";
+  const hasValueAxis = hasCategoryAxis && kind !== "funnel";
   /** @type {[string | null, () => Excel.ChartTitle | Excel.ChartAxisTitle][]} */
   const titles = [
     [title, () => chart.title],
-    [sliced ? null : category_title, () => chart.axes.categoryAxis.title],
-    [sliced ? null : value_title, () => chart.axes.valueAxis.title],
+    [hasCategoryAxis ? category_title : null, () => chart.axes.categoryAxis.title],
+    [hasValueAxis ? value_title : null, () => chart.axes.valueAxis.title],
   ];
   for (const [text, owner] of titles) {
     if (text !== null) owner().visible = Boolean(text);
@@ -72,7 +82,37 @@ function style(chart, kind, { title, category_title, value_title, legend, data_l
   if (data_labels !== null) chart.dataLabels.showValue = data_labels && !shares;
   if (data_labels !== null && sliced) chart.dataLabels.showPercentage = data_labels && shares;
   if (number_format !== null && data_labels) chart.dataLabels.numberFormat = number_format;
-  if (number_format !== null && !sliced && !kind.startsWith("percent")) chart.axes.valueAxis.numberFormat = number_format;
+  if (number_format !== null && hasValueAxis && !kind.startsWith("percent")) chart.axes.valueAxis.numberFormat = number_format;
+}
+
+/**
+ * Set the kind of the chart, then the kind and axis of each series.
+ * @param {Excel.Chart} chart
+ * @param {NonNullable<PutChart["options"]>} options
+ */
+function placeSeries(chart, { kind, series }) {
+  if (kind) chart.chartType = CHART_TYPES[kind];
+  for (const { number, kind: own, axis } of series) {
+    if (axis) chart.series.getItemAt(number - 1).axisGroup = axis === "secondary" ? "Secondary" : "Primary";
+    if (own) chart.series.getItemAt(number - 1).chartType = CHART_TYPES[own];
+  }
+}
+
+/**
+ * @param {Excel.RequestContext} context
+ * @param {Excel.Worksheet} home
+ * @param {string} name
+ * @param {NonNullable<PutChart["kind"]>} kind
+ * @param {NonNullable<PutChart["source"]>} source
+ */
+function addChart(context, home, name, kind, source) {
+  const seed = rangeAt(context, source.block ?? source.series[0].values);
+  const chart = home.charts.add(CHART_TYPES[kind], seed, source.by_rows ? "Rows" : "Columns");
+  chart.name = name;
+  plot(context, chart, source, source.block ? source.series.map((line) => line.name) : [null]);
+  if (kind.endsWith("bar")) chart.axes.categoryAxis.reversePlotOrder = true;
+  if (source.categories && (kind === "histogram" || kind === "pareto")) chart.series.getItemAt(0).binOptions.type = "Category";
+  return chart;
 }
 
 /** @type {ExcelLive.Probes} */
@@ -94,24 +134,23 @@ export const probes = {
 export const primitives = {
   put_chart: {
     since: "1.10",
-    async *run(context, { sheet, name, kind, source, look, box, delete: doomed }) {
+    async *run(context, { sheet, name, kind, source, look, options, box, delete: doomed }) {
       const home = context.workbook.worksheets.getItem(sheet);
       const corner = cornerOf(home, box);
       let chart = kind ? null : home.charts.getItem(name).load("chartType");
       const lines = chart?.series.load("items/name");
       await context.sync();
+      const trendlines = countTrendlines(lines?.items ?? [], options);
+      if (trendlines.size) await context.sync();
       yield;
       if (doomed) return chart?.delete();
       if (chart && source) plot(context, chart, source, lines?.items.map((line) => line.name) ?? []);
-      if (kind && source) {
-        const seed = rangeAt(context, source.block ?? source.series[0].values);
-        chart = home.charts.add(CHART_TYPES[kind], seed, source.by_rows ? "Rows" : "Columns");
-        chart.name = name;
-        plot(context, chart, source, source.block ? source.series.map((line) => line.name) : [null]);
-        if (kind.endsWith("bar")) chart.axes.categoryAxis.reversePlotOrder = true;
-      }
+      if (kind && source) chart = addChart(context, home, name, kind, source);
       if (!chart) return;
-      style(chart, kind ?? kindOf(chart.chartType), look);
+      const drawnAs = kind ?? options?.kind ?? kindOf(chart.chartType);
+      if (options) placeSeries(chart, options);
+      style(chart, drawnAs, look);
+      if (options) setOptions(chart, options, trendlines);
       if (box) place(chart, box, corner);
     },
   },

@@ -197,9 +197,11 @@ def test_a_chart_has_the_data_and_the_look_that_were_asked_for(agent, com, folde
     agent.edit(path, chart | look | {"number_format": "0.0"})
     # What was not asked for, such as the size of markers, is PowerPoint's own choice.
     (live,), (stored,) = (agent.read(each, "charts")["charts"] for each in (path, closed))
-    live["series"] = [{"name": each["name"], "values": each["values"]} for each in live["series"]]
+    if kind == "scatter":
+        live["series"] = [{"name": each["name"], "values": each["values"]} for each in live["series"]]
     assert {name: live.get(name) for name in stored} == stored
     assert INSERTION not in com.calls
+    assert ("ChartFont.Color" in com.calls) == (kind not in ("pie", "scatter"))
 
 
 def test_a_series_that_stays_keeps_its_styling(agent, com, folder):

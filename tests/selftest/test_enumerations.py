@@ -18,6 +18,7 @@ from office_mcp.engine.transaction.drafting import drafting
 from office_mcp.engine.transaction.drafts import FileDraft
 from office_mcp.model import capabilities
 from office_mcp.model.operation import Primitive
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS
 from office_mcp.project.fields import RESOURCE, TASK
 from office_mcp.selftest.case import EXTENSIONS, cases_of
 from office_mcp.selftest.trials import applies
@@ -25,9 +26,12 @@ from office_mcp.settings import Settings
 from tests.selftest.sampling import pane_sample
 
 REBUILT = "Office has no call for it, so the slide is built as a file and inserted."
+SHARED_WITH_EXCEL = "The chart is built by the file code, which Excel's cases give every value."
+CHART_OPTIONS = ("ChartOptions", "SeriesLook", "Marker", "Line", "Trendline", "ErrorBars", "Labels", "Axis", "Bins")
+CHARTS_BUILT_AS_FILES = {f"* {name}.*": SHARED_WITH_EXCEL for name in CHART_OPTIONS}
 # Patterns for the values that a back end gets in no case, each with the reason.
 EXCEPTIONS = {
-    "word": {},
+    "word": CHARTS_BUILT_AS_FILES,
     "excel": {
         "addin SparklineGroup.*": "Office.js has no sparklines.",
         "* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end.",
@@ -38,7 +42,8 @@ EXCEPTIONS = {
         "addin InsertChart.type=*": REBUILT,
         "addin ChartLook.legend=*": REBUILT,
         "addin RewriteText.places=*": REBUILT,
-        "com InsertChart.type=waterfall": REBUILT,
+        **{f"com InsertChart.type={kind}": REBUILT for kind in (*EXTENDED_KINDS, "bubble")},
+        **CHARTS_BUILT_AS_FILES,
         "* RewriteText.places=smart_art": "No operation makes SmartArt; tests/powerpoint has it from the corpus.",
     },
     "project": {"* Recurrence.*": "No operation makes a recurring exception; tests/project/live has each by hand."},

@@ -18,6 +18,12 @@ XL_CHART_TYPES = {
     "scatter": (-4169, 72, 73, 74, 75),
     "radar": (-4151, 81),
     "waterfall": (119,),
+    "bubble": (15, 87),
+    "histogram": (118,),
+    "pareto": (122,),
+    "box": (121,),
+    "treemap": (117,),
+    "funnel": (123,),
 }
 XL_LEGEND_POSITIONS = {"bottom": -4107, "right": -4152, "top": -4160, "left": -4131}
 XL_CATEGORY, XL_VALUE = 1, 2

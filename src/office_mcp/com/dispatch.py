@@ -82,8 +82,9 @@ class ComObject:
         """Read a property or call a method."""
         return self._invoke(member, _METHOD | _GET, arguments)
 
-    def put(self, member: str, value: object) -> None:
-        self._invoke(member, _PUT, (value,))
+    def put(self, member: str, value: object, *indexes: object) -> None:
+        """`indexes` are the arguments of a property that takes some."""
+        self._invoke(member, _PUT, (*indexes, value))
 
     def child(self, member: str, *arguments: object) -> "ComObject":
         found = self.get(member, *arguments)

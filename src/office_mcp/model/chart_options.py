@@ -219,12 +219,25 @@ class SeriesLook(Arguments):
         return self.model_dump(include=set(SeriesLook.model_fields), exclude_none=True)
 
 
+class LiveSeries(Arguments):
+    """What the pane and COM are told of a series, since they cannot see its markup as the file code does."""
+
+    lined: bool = False
+    """Its colour is that of a line, and the colours of its points those of markers."""
+    has_bars: bool = False
+    point_marker: Marker | None = None
+    """For a coloured point of a line that has no markers."""
+    hidden_content: list[str] = Field(default_factory=list)
+    """What its labels could say and are not to."""
+    label_ground: str | None = None
+    label_colors: list[PointColour] = Field(default_factory=list)
+
+
 class SeriesOptions(SeriesLook):
     """The look of the series with this number, from 1."""
 
     number: int
-    label_colors: list[str] = Field(default_factory=list)
-    """For an open workbook, which does not pick a readable colour for each point's label as the file code does."""
+    live: LiveSeries | None = None
 
 
 class AxesAndBins(Arguments):
@@ -249,7 +262,7 @@ class ChartOptions(AxesAndBins):
     series: list[SeriesOptions] = Field(default_factory=list)
 
     def for_package(self) -> Settings:
-        return self.model_dump(exclude_none=True, exclude={"series": {"__all__": {"label_colors"}}})
+        return self.model_dump(exclude_none=True, exclude={"series": {"__all__": {"live"}}})
 
 
 def settings_of(options: ChartOptions | None) -> Settings:

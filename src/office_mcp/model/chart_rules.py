@@ -71,7 +71,7 @@ def number_series(given: Sequence[tuple[str | None, SeriesLook]], names: Sequenc
     return found
 
 
-def earlier_series(chart: Plotted) -> list[Settings]:
+def _earlier_series(chart: Plotted) -> list[Settings]:
     """What each series starts from: the options of the old one with its name, or else of the first left over."""
     spare = list(zip(chart.earlier_names, chart.earlier.get("series", ()), strict=False))
     found: dict[int, Settings] = {}
@@ -116,7 +116,7 @@ def _check_places(chart: Plotted, given: list[Settings], drawn: list[Settings], 
         report.warn("series_overlap", message)
 
 
-def _options_of(kind: str, three_d: bool) -> set[str]:
+def options_of(kind: str, three_d: bool) -> set[str]:
     """The options that a series of this kind has."""
     has = {
         "color": kind not in SLICED_KINDS,
@@ -131,7 +131,7 @@ def _options_of(kind: str, three_d: bool) -> set[str]:
 
 def _check_series(chart: Plotted, place: int, given: Settings, drawn: Settings) -> None:
     kind, name = drawn["kind"], {"series": chart.names[place]}
-    for option in sorted(given.keys() - _options_of(kind, drawn["three_d"])):
+    for option in sorted(given.keys() - options_of(kind, drawn["three_d"])):
         fixes = {"color": "Colour its slices with `points`.", "trendline": "Add a line series of the totals, with one."}
         raise _invalid(f"A series of a {_words(kind)} chart has no `{option}`.", fixes.get(option), name)
     if kind in LINED_KINDS and given.get("color") == "none":
@@ -159,7 +159,7 @@ def _check_against_values(
         raise _invalid(f"A moving average's `period` must be below the series' {len(values)} points.", quote=name)
 
 
-def _contents_of(kind: str) -> list[str]:
+def contents_of(kind: str) -> list[str]:
     own = {"pie": ["percent"], "doughnut": ["percent"], "ofPie": ["percent"], "bubble": ["size"]}
     return ["value", "category", "series", *own.get(kind, ())]
 
@@ -179,7 +179,7 @@ def _add_labels(given: list[Settings], drawn: list[Settings], shared: Settings |
             fix = f"Choose {', '.join(allowed)}." if allowed else "Leave out `position`."
             message = f"The labels of a {_words(each['kind'])} chart cannot stand at {labels['position']}."
             raise _invalid(message, fix, {"series": name})
-        if not set(labels.get("content", ())) <= set(contents := _contents_of(each["kind"])):
+        if not set(labels.get("content", ())) <= set(contents := contents_of(each["kind"])):
             raise _invalid(f"The labels of a {_words(each['kind'])} chart can show only {', '.join(contents)}.")
 
 
@@ -286,13 +286,19 @@ def _check_whole_chart(asked: Settings, kind: str, drawn: list[Settings], chart:
 def _as_drawn(chart: Plotted, given: list[Settings], new_kind: str | None) -> list[Settings]:
     """Each series' earlier options, with the kind and axis that it will have."""
     drawn = []
-    for own, earlier in zip(given, earlier_series(chart), strict=True):
+    for own, earlier in zip(given, _earlier_series(chart), strict=True):
         kind = own.get("kind") or new_kind or earlier["kind"]
         keeps_axes = not new_kind or earlier["kind"] in _peers_of(new_kind)
         kept = earlier if kind == earlier["kind"] else {"labels": earlier.get("labels", {})}
         axis = own.get("axis") or (earlier["axis"] if keeps_axes else "primary")
         drawn.append(kept | {"kind": kind, "axis": axis, "three_d": chart.earlier.get("three_d") and not new_kind})
     return drawn
+
+
+def series_as_drawn(chart: Plotted, options: ChartOptions | None) -> list[Settings]:
+    """`_as_drawn` for options that have been checked."""
+    given = {each.number: each.look_settings() for each in (options.series if options else ())}
+    return _as_drawn(chart, [given.get(place + 1, {}) for place in range(len(chart.names))], options and options.kind)
 
 
 def _peers_of(kind: str) -> Sequence[str]:

@@ -153,7 +153,11 @@ class ComOffice:
             self.locales.add(locale)
             Application.caller_locale = locale
             self.before_call(label)
-            result = setattr(target, member, *values) if kind == PUT else getattr(target, member)
+            if kind == PUT and len(values) > 1:
+                # A property that takes arguments, such as Chart.HasAxis, is set by a method of its own.
+                result = getattr(target, f"put_{member}")
+            else:
+                result = setattr(target, member, *values) if kind == PUT else getattr(target, member)
             is_method = callable(result)
             result = result(*values) if is_method else result
             if app == "project":

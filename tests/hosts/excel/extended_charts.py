@@ -1,4 +1,4 @@
-"""Waterfalls, which openpyxl lacks. One is kept as a bar chart, and saved as [MS-ODRAWXML] describes."""
+"""The charts of Office 2016, which openpyxl lacks. One is kept as a bar chart, and saved as [MS-ODRAWXML] describes."""
 
 import posixpath
 from xml.sax.saxutils import escape
@@ -17,16 +17,26 @@ from tests.hosts.excel.anchors import links_of
 EXTENDED = "http://schemas.microsoft.com/office/drawing/2014/chartex"
 COMPATIBILITY = "http://schemas.openxmlformats.org/markup-compatibility/2006"
 LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+LAYOUTS = {
+    "Pareto": ["clusteredColumn", "paretoLine"],
+    "Histogram": ["clusteredColumn"],
+    "Waterfall": ["waterfall"],
+    "Boxwhisker": ["boxWhisker"],
+    "Treemap": ["treemap"],
+    "Funnel": ["funnel"],
+    "Sunburst": [],
+}
+BIN_SIZES = {"BinWidth": ("binSize", "width"), "BinCount": ("binCount", "count")}
 
 
-class Waterfall(BarChart):
+class Extended(BarChart):
     __elements__ = BarChart.__elements__
     __nested__ = BarChart.__nested__
     __attrs__ = BarChart.__attrs__
 
-    def __init__(self):
+    def __init__(self, name="Waterfall"):
         super().__init__()
-        self.legend, self.totals = None, set()
+        self.name, self.legend, self.totals, self.bins = name, None, set(), {}
 
 
 def title_of(owner):
@@ -34,12 +44,42 @@ def title_of(owner):
     return "\n".join("".join(run.t for run in line.r) for line in rich.p) if rich else ""
 
 
+def read_bins(root):
+    bins = {"type": "Category"} if root.find(".//{*}aggregation") is not None else {}
+    for kind, (tag, member) in BIN_SIZES.items():
+        for size in root.iter(f"{{*}}{tag}"):
+            bins |= {"type": kind, member: size.get("val")}
+    for binning in root.iter("{*}binning"):
+        for tail in {"underflow", "overflow"} & set(binning.attrib):
+            bins |= {f"allow_{tail}": True, f"{tail}_value": binning.get(tail)}
+    return bins
+
+
+def layout_of(chart):
+    bins = chart.bins
+    if chart.name == "Waterfall":
+        return "<subtotals>{}</subtotals>".format("".join(f'<idx val="{index}"/>' for index in sorted(chart.totals)))
+    if chart.name not in ("Histogram", "Pareto") or bins.get("type") == "Category":
+        return "<aggregation/>" if bins else ""
+    tails = "".join(
+        ' {}="{}"'.format(tail, bins[f"{tail}_value"])
+        for tail in ("underflow", "overflow")
+        if bins.get(f"allow_{tail}")
+    )
+    tag, member = BIN_SIZES.get(bins.get("type"), (None, None))
+    size = f'<{tag} val="{bins[member]}"/>' if tag else ""
+    return f"<binning{tails}>{size}</binning>"
+
+
 def read(book, parts, drawing):
     def cells(formula):
         return book.defined_names[formula].attr_text if formula in book.defined_names else formula
 
     for link in etree.fromstring(parts[drawing]).iter(f"{{{EXTENDED}}}chart"):
-        root, chart = etree.fromstring(parts[links_of(parts, drawing)[link.get(LINK)][1]]), Waterfall()
+        root, chart = etree.fromstring(parts[links_of(parts, drawing)[link.get(LINK)][1]]), Extended()
+        layouts = [each.get("layoutId") for each in root.iter("{*}series")]
+        chart.name = next(name for name, known in LAYOUTS.items() if known == layouts[: len(known)])
+        chart.bins = read_bins(root)
         anchor = next(link.iterancestors("{*}oneCellAnchor", "{*}twoCellAnchor"))
         size = anchor.find("{*}ext")
         chart.anchor = OneCellAnchor(
@@ -63,13 +103,16 @@ def write(chart, parts, drawing, frame):
     name = f"<f>{escape(source.f)}</f>" if source else f"<v>{escape(text)}</v>"
     labels = f'<strDim type="cat"><f>{escape(series.cat.numRef.f)}</f></strDim>' if series.cat else ""
     title = f"<title><tx><txData><v>{escape(title_of(chart))}</v></txData></tx></title>" if chart.title else ""
-    totals = "".join(f'<idx val="{index}"/>' for index in sorted(chart.totals))
+    layout, *line = LAYOUTS[chart.name]
+    labelled = series.dLbls or chart.dLbls
     parts[part] = (
         f'<chartSpace xmlns="{EXTENDED}"><chartData><data id="0">{labels}<numDim type="val">'
         f"<f>{escape(series.val.numRef.f)}</f></numDim></data></chartData><chart>{title}<plotArea><plotAreaRegion>"
-        f'<series layoutId="waterfall"><tx><txData>{name}</txData></tx>'
-        f'{"<dataLabels/>" * bool(chart.dLbls and chart.dLbls.showVal)}<dataId val="0"/>'
-        f"<layoutPr><subtotals>{totals}</subtotals></layoutPr></series></plotAreaRegion></plotArea>"
+        f'<series layoutId="{layout}"><tx><txData>{name}</txData></tx>'
+        f'{"<dataLabels/>" * bool(labelled and labelled.showVal)}<dataId val="0"/>'
+        f"<layoutPr>{layout_of(chart)}</layoutPr></series>"
+        + "".join(f'<series layoutId="{each}" ownerIdx="0"/>' for each in line)
+        + "</plotAreaRegion></plotArea>"
         + (f'<legend pos="{chart.legend.position}"/>' if chart.legend else "")
         + "</chart></chartSpace>"
     ).encode()

@@ -5,7 +5,7 @@ import io
 import openpyxl
 
 from tests.hosts.excel.anchors import cell_at, heights, widths
-from tests.hosts.excel.drawings import Chart
+from tests.hosts.excel.charts import Chart
 from tests.hosts.excel.ranges import Range
 from tests.hosts.members import members_of
 from tests.support.libreoffice import converted

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from office_mcp.excel.cells.addresses import Ref, parse_area, split_sheet
 from office_mcp.excel.primitives.drawings import Box, Drawings
+from office_mcp.excel.primitives.live.chart_options import for_open_workbook, needs_amount
 from office_mcp.excel.primitives.shared.scope import Scope, ScopedPrimitive, ScopedProbe
 from office_mcp.model.arguments import Json
 from office_mcp.model.chart_options import ChartOptions, is_absent
@@ -193,16 +194,20 @@ class PutChart(ScopedPrimitive):
         if self.delete:
             return self._rebuilding(document, back, look)
         if self.options:
-            back["options"] = earlier_options(self.options, self._settings(document), self.source is not None)
-            if back["options"] is None:
+            settings = self._settings(document)
+            options = earlier_options(self.options, settings, self.source is not None)
+            if options is None or (needs_amount(options) and not document.can.size_error_bars):
                 return None
+            back["options"] = (
+                for_open_workbook(document, options, settings["series"], 0, {}) if document.is_live else options
+            )
         earlier = look.model_dump(include=changed)
         if "number_format" in changed:
             earlier["number_format"] = look.number_format or "General"
         old, new = ([each.name for each in side.series] if side else [] for side in (source, self.source))
         kept = new[: len(old)] == old and self.look.data_labels is not False
         loses = None if kept else "the formatting of series or labels that were dropped, or the links of series' names"
-        if self.options and (self.options.kind or self.options.series):
+        if document.is_live and self.options and (self.options.kind or self.options.series):
             loses = loses or "the series' ties to theme colours, or formatting of theirs that has no option"
         return Inverse([PutChart(**back, look=ChartLook(**earlier))], loses)
 
@@ -214,6 +219,11 @@ class PutChart(ScopedPrimitive):
         kind, options = settings.get("first_kind", settings["kind"]), options_to_rebuild(settings)
         if kind not in get_args(ChartKind) or (options is None and settings["kind"] == "combination"):
             return None
+        if needs_amount(options) and not document.can.size_error_bars:
+            return None
+        if document.is_live:
+            drawn = [{"kind": each["kind"], "axis": each["axis"]} for each in settings["series"]]
+            options = for_open_workbook(document, options, drawn, 0, {})
         totals = look.totals if document.can.mark_waterfall_totals else None
         look = look.model_copy(update={"totals": totals or None})
         again = PutChart(**back, kind=kind, look=look, options=None if options == ChartOptions() else options)

@@ -19,6 +19,8 @@ from office_mcp.model.document import Document
 LONGEST_TITLE = 255
 MOST_SERIES = 255
 _SAMPLED_POINTS = 200
+# Excel does not find a series in each line of these kinds' data.
+_GUESSED_OTHERWISE = ("bubble", "histogram", "pareto")
 
 
 class SeriesGiven(SeriesLook):
@@ -97,7 +99,11 @@ def source_from_block(document: Document, ref: Ref, by_rows: bool, kind: str) ->
     if kind == "bubble":
         series = _with_sizes(series)
     # Excel takes a header for a name only if it is text, and a scatter chart's first line for its x values.
-    plain = len(series) == count - labels and (not headed or all(isinstance(heads[at], str) for at in plotted))
+    plain = (
+        kind not in _GUESSED_OTHERWISE
+        and len(series) == count - labels
+        and (not headed or all(isinstance(heads[at], str) for at in plotted))
+    )
     first = 0 if kind == "scatter" else labels
     return ChartSource(
         series=series,

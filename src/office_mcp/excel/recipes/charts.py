@@ -19,7 +19,9 @@ from office_mcp.excel.primitives.charts import (
     PutChart,
     block_of,
 )
+from office_mcp.excel.primitives.colours import colour_value
 from office_mcp.excel.primitives.drawings import Box, Drawings, find_drawing
+from office_mcp.excel.primitives.live.chart_options import for_open_workbook, needs_amount, theme_colours_in
 from office_mcp.excel.primitives.shared.empty_cells import data_range
 from office_mcp.excel.primitives.shared.objects import ObjectName, require_unprotected
 from office_mcp.excel.primitives.workbook import UsedRange
@@ -31,13 +33,14 @@ from office_mcp.excel.recipes.chart_sources import (
     source_from_lines,
 )
 from office_mcp.excel.recipes.drawings import PlacementArguments, new_name
-from office_mcp.model.arguments import NumberFormat
-from office_mcp.model.chart_options import ChartOptions, DateGiven, SeriesLook
-from office_mcp.model.chart_rules import Plotted, check_options, number_series
+from office_mcp.model.arguments import Json, NumberFormat
+from office_mcp.model.chart_options import Axis, ChartOptions, DateGiven, SeriesLook, settings_of
+from office_mcp.model.chart_rules import Plotted, check_options, number_series, series_as_drawn
 from office_mcp.model.charts import ChartLook, ChartLookArguments, reported, warn_of_negative_values
+from office_mcp.model.colours import warn_of_fixed_colour
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
-from office_mcp.ooxml.charts.content import ONE_SERIES_KINDS, ChartKind
+from office_mcp.ooxml.charts.content import ONE_SERIES_KINDS, SLICED_KINDS, ChartKind
 from office_mcp.ooxml.charts.parts import with_defaults
 
 _SIZE = {"width": 480, "height": 288}
@@ -115,11 +118,42 @@ class ChartArguments(PlacementArguments, ChartLookArguments):
         styled = any(each.look_settings() or each.values is None for each in self.series or ())
         return styled or bool(self.chart_settings().keys() - {"number_format", "data_labels"})
 
-    def options(self, document: Document, chart: Plotted, new_kind: str | None = None) -> ChartOptions | None:
+    def options(
+        self,
+        document: Document,
+        chart: Plotted,
+        source: ChartSource | ChartFacts,
+        look: ChartLook,
+        kind: str | None = None,
+    ) -> tuple[ChartOptions | None, Json]:
+        """The options for the primitive, and what a preview says of them. `kind` is a new one for the whole chart."""
         looks: Mapping[int, SeriesLook] = dict(enumerate(self.series or ()))
         if not self._gives_values:
             looks = number_series([(each.name, each) for each in self.series or ()], chart.names)
-        return check_options(chart, self.chart_settings(), looks, document.report, new_kind)
+        options = check_options(chart, self.chart_settings(), looks, document.report, kind)
+        if not document.is_live:
+            return options, reported(options)
+        if needs_amount(options) and not document.can.size_error_bars:
+            fix = "Choose the kind standard_error, or edit the closed file."
+            raise OfficeError(Code.UNSUPPORTED_OPERATION, "Office.js cannot give error bars an amount.", fix=fix)
+        for name in sorted(theme_colours_in(settings_of(options))):
+            warn_of_fixed_colour(document.report, name, colour_value(document, name))
+        block = block_of(source.series[0].values) if source.series else None
+        spelt = _with_bars_from_top(options, chart.kind)
+        drawn, shared = series_as_drawn(chart, options), look.model_dump(exclude_none=True)
+        return for_open_workbook(document, spelt, drawn, block.area.size if block else 0, shared), reported(options)
+
+
+def _with_bars_from_top(options: ChartOptions | None, earlier_kind: str) -> ChartOptions | None:
+    """Excel keeps an axis's direction when columns become bars, which would then read from the bottom."""
+    if not options or not options.kind or options.kind.endswith("bar") == earlier_kind.endswith("bar"):
+        return options
+    across = options.category_axis or Axis()
+    if options.kind in SLICED_KINDS or across.reverse is not None:
+        return options
+    return options.model_copy(
+        update={"category_axis": across.model_copy(update={"reverse": options.kind.endswith("bar")})}
+    )
 
 
 def _cells(document: Document, reference: str | None) -> list[Value]:
@@ -178,15 +212,16 @@ class AddChart(Recipe, ChartArguments):
         chart = _plotted(document, self.kind, source)
         if any(isinstance(bound, DateGiven) for bound in self.bounds):
             chart = replace(chart, date1904=document.read(ChartOptionsOf(sheet=sheet, name=name)).date1904)
-        options = self.options(document, chart) if self.gives_options else None
-        facts = _source_facts(source) | reported(options)
+        whole_look = ChartLook(**asdict(with_defaults(self.kind, len(source.series), look)))
+        options, asked = self.options(document, chart, source, whole_look)
+        facts = _source_facts(source) | asked
         document.report.change("chart_added", sheet=sheet, name=name, chart_kind=self.kind, **facts)
         yield PutChart(
             sheet=sheet,
             name=name,
             kind=self.kind,
             source=source,
-            look=ChartLook(**asdict(with_defaults(self.kind, len(source.series), look))),
+            look=whole_look,
             box=Box(**defaults | box.model_dump(exclude_none=True)),
             options=options,
         )
@@ -212,9 +247,11 @@ class UpdateChart(Recipe, ChartArguments):
     kind: ChartKind | None = None
     """Another kind for the whole chart. Not to or from bubble, waterfall, histogram, pareto, box, treemap or funnel."""
 
-    def _options(self, document: Document, sheet: str, name: str, source: ChartSource | None) -> ChartOptions | None:
-        if not self.gives_options and not self.kind:
-            return None
+    def _options(
+        self, document: Document, sheet: str, name: str, source: ChartSource | None
+    ) -> tuple[ChartOptions | None, Json]:
+        if not (self.gives_options or self.kind or self.data_labels):
+            return None, {}
         earlier = document.read(ChartOptionsOf(sheet=sheet, name=name))
         if (facts := document.read(ChartNamed(sheet=sheet, name=name)).chart) is None:
             raise OfficeError(Code.INVALID_OPERATION, "The chart's own part is missing from the file.")
@@ -222,7 +259,7 @@ class UpdateChart(Recipe, ChartArguments):
         names = [each.name for each in (source if source and document.is_live else facts).series]
         chart = _plotted(document, facts.kind, source or facts)
         chart = replace(chart, earlier=earlier.settings, earlier_names=names, date1904=earlier.date1904)
-        return self.options(document, chart, self.kind)
+        return self.options(document, chart, source or facts, self.look, self.kind)
 
     def lower(self, document: Document) -> Iterator[Operation]:
         sheet, found = find_drawing(document, "chart", self.chart, self.sheet)
@@ -232,7 +269,7 @@ class UpdateChart(Recipe, ChartArguments):
             fix = "Add a chart on the other sheet, and delete this one."
             raise OfficeError(Code.INVALID_ARGUMENT, "A chart cannot move to another sheet.", fix=fix)
         source, look = self.source(document, kind), self.checked_look(document, kind)
-        options = self._options(document, sheet, found.name, source)
+        options, asked = self._options(document, sheet, found.name, source)
         if source is None and box == Box() and look == ChartLook() and not options and not self.kind:
             raise OfficeError(Code.INVALID_ARGUMENT, "Nothing was given to change.")
         document.report.change(
@@ -241,7 +278,7 @@ class UpdateChart(Recipe, ChartArguments):
             name=found.name,
             **(_source_facts(source) if source else {}),
             **look.model_dump(exclude_none=True),
-            **reported(options),
+            **asked,
         )
         yield PutChart(
             sheet=sheet, name=found.name, source=source, look=look, box=None if box == Box() else box, options=options

@@ -31,8 +31,9 @@ def set_gridlines(axis: Element, wanted: str, prefix: str, order: list[str]) -> 
 
 
 def read_number_format(owner: Element) -> str:
-    number = owner.find("{*}numFmt[@sourceLinked='0']")
-    return "General" if number is None else number.get("formatCode", "General")
+    """`General` stands for the format of the source cells."""
+    own = (each for each in owner.iterfind("{*}numFmt") if each.get("sourceLinked") not in ("1", "true"))
+    return next((each.get("formatCode", "General") for each in own), "General")
 
 
 def _scale(axis: Element) -> str:

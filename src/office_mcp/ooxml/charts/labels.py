@@ -5,6 +5,7 @@ from collections import Counter
 
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.charts import paint
+from office_mcp.ooxml.charts.axes import read_number_format
 from office_mcp.ooxml.charts.content import (
     LABEL_CODES,
     SLICED_KINDS,
@@ -128,12 +129,11 @@ def format_labels(plot: Element, code: str) -> None:
 def read_labels(series: Element, palette: Palette) -> Settings:
     if (labels := _labels_of(series)) is None:
         return {"content": []}
-    number = labels.find(f"{C}numFmt[@sourceLinked='0']")
     return {
         "content": [name for name, tag in _CONTENTS.items() if is_on(labels, tag)],
         "position": _position(series, labels),
         "color": paint.text_colour(labels, palette),
-        "number_format": "General" if number is None else number.get("formatCode"),
+        "number_format": read_number_format(labels),
     }
 
 

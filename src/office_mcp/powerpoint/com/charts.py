@@ -7,11 +7,12 @@ from functools import partial
 
 from office_mcp.com.applications import restoring_on_exit
 from office_mcp.com.chart_constants import XL_CATEGORY, XL_CHART_TYPES, XL_LEGEND_POSITIONS, XL_VALUE
-from office_mcp.com.dispatch import ComObject
+from office_mcp.com.dispatch import ComObject, colour_number
 from office_mcp.com.handlers import on_com
 from office_mcp.model.charts import Plot
 from office_mcp.model.live import NativeUndo
-from office_mcp.ooxml.charts.content import Look
+from office_mcp.ooxml.charts.content import Look, is_on_fill, usual_position
+from office_mcp.ooxml.charts.paint import fill_of, readable_on
 from office_mcp.ooxml.charts.parts import with_defaults
 from office_mcp.ooxml.charts.workbook import with_references
 from office_mcp.powerpoint.com.formatting import apply_style, move_shape
@@ -22,7 +23,7 @@ from office_mcp.powerpoint.primitives.charts import InsertChart, WriteChart
 
 _SLICED = (5, 68, 69, 70, 71, 80, -4102, -4120)
 _PERCENT = (53, 56, 59, 62, 64, 67, 77, 79)
-_XL_PRIMARY = 1
+_XL_PRIMARY, _MOST_SLICES = 1, 60
 _XL_MAXIMUM, _XL_TICK_LABELS_LOW, _DEFAULT_STYLE = 2, -4134, -1
 
 
@@ -100,6 +101,22 @@ def _show_values(labels: ComObject, as_shares: bool) -> None:
     labels.put(hidden, False)
 
 
+def _ink_on(owner: ComObject) -> int:
+    """Black or white, whichever can be read on the fill of a series or a point."""
+    number = owner.child("Format").child("Fill").child("ForeColor").get("RGB")
+    ground = f"#{(number & 0xFFFFFF).to_bytes(3, 'little').hex().upper()}"
+    return colour_number(readable_on(fill_of(ground), lambda slot: None))
+
+
+def _make_readable(series: ComObject, labels: ComObject, chart_type: int) -> None:
+    kind = next((kind for kind, numbers in XL_CHART_TYPES.items() if chart_type in numbers), "")
+    if kind == "doughnut":
+        for point in series.items("Points")[:_MOST_SLICES]:
+            point.child("DataLabel").child("Font").put("Color", _ink_on(point))
+    elif is_on_fill(kind, usual_position(kind, [kind])):
+        labels.child("Font").put("Color", _ink_on(series))
+
+
 def _set_labels(chart: ComObject, look: Look) -> None:
     sliced = chart.get("ChartType") in _SLICED
     for series in chart.items("SeriesCollection"):
@@ -112,6 +129,8 @@ def _set_labels(chart: ComObject, look: Look) -> None:
                 _show_values(labels, as_shares=look.number_format is None)
             if look.number_format is not None:
                 labels.put("NumberFormat", look.number_format)
+            if not had:
+                _make_readable(series, labels, chart.get("ChartType"))
 
 
 def _set_look(chart: ComObject, look: Look) -> None:

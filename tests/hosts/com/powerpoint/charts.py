@@ -1,9 +1,14 @@
 """Charts."""
 
+from types import SimpleNamespace
+
 from lxml import etree
 from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.chart.datalabel import DataLabel as Label
 from pptx.chart.datalabel import DataLabels as Labels
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_AXIS_CROSSES, XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
@@ -102,6 +107,35 @@ class DataLabels:
         self._content = content
 
     ShowValue, ShowPercentage, NumberFormat = own("show_value"), own("show_percentage"), own("number_format")
+    Font = property(lambda self: ChartFont(self._content.font))
+
+
+class ChartFont:
+    def __init__(self, content):
+        self._content = content
+
+    Color = setter(lambda self, number: setattr(self._content.color, "rgb", RGBColor(*number.to_bytes(3, "little"))))
+
+
+def automatic_format(chart, place):
+    """A series or slice with no fill of its own takes the theme's accents in turn. RGB gives the colour as shown."""
+    master = chart._content.part.package.presentation_part.presentation.slide_master
+    theme = etree.fromstring(master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
+    digits = theme.find(f".//{{*}}clrScheme/{{*}}accent{place % 6 + 1}/*").get("val")
+    colour = SimpleNamespace(com_type="ColorFormat", RGB=int.from_bytes(bytes.fromhex(digits), "little"))
+    return SimpleNamespace(com_type="ChartFormat", Fill=SimpleNamespace(com_type="FillFormat", ForeColor=colour))
+
+
+class Point:
+    def __init__(self, series, place):
+        self._series, self._place = series, place
+
+    Format = property(lambda self: automatic_format(self._series._chart, self._place))
+
+    @property
+    def DataLabel(self):
+        require(self._series.HasDataLabels, "The point has no label.")
+        return SimpleNamespace(com_type="DataLabel", Font=ChartFont(Label(self._series._element, self._place).font))
 
 
 class Series:
@@ -118,6 +152,12 @@ class Series:
     )
     Values = setter(lambda self, formula: self._point_at(formula, "c:val", "c:yVal"))
     XValues = setter(lambda self, formula: self._point_at(formula, "c:cat", "c:xVal"))
+
+    Format = property(lambda self: automatic_format(self._chart, self._element.idx.val))
+
+    def Points(self):
+        count = int(self._element.xpath("./c:val//c:ptCount/@val")[0])
+        return Collection("Points", [Point(self, place) for place in range(count)])
 
     def Delete(self):
         self._element.getparent().remove(self._element)

@@ -10,6 +10,7 @@ from office_mcp.excel.primitives.charts import ChartLookOf, ChartNamed, PutChart
 from office_mcp.excel.primitives.conditional_formats import PlacedRule, PutConditionalFormat, Rule, SheetRules
 from office_mcp.excel.primitives.drawings import Box, Drawings, PutImage, StoredImage
 from office_mcp.model.app import read_file
+from office_mcp.ooxml.charts.content import EXTENDED_KINDS
 from office_mcp.ooxml.charts.parts import chart_part_of
 from office_mcp.ooxml.fingerprints import drawing_content, fixed_colours
 
@@ -45,7 +46,7 @@ def chart_differs(workbook: Workbook, put: PutChart) -> bool:
         return False
     if _layout(each.values for each in chart.series) != _layout(each.values for each in put.source.series):
         return True
-    if put.kind == "waterfall":
+    if put.kind in EXTENDED_KINDS:
         return False
     look = read_file(workbook, ChartLookOf(sheet=put.sheet, name=put.name))
     titles = [(look.category_title, put.look.category_title), (look.value_title, put.look.value_title)]

@@ -7,6 +7,7 @@ from lxml import etree
 from PIL import Image
 
 from office_mcp.model.arguments import Json
+from office_mcp.selftest.projection.chart_options import axis_settings, bin_settings, series_looks
 from office_mcp.selftest.projection.excel.parts import link_id, links_of, parts_of, sheet_parts
 
 EMU = 12_700
@@ -26,16 +27,19 @@ def chart_facts(workbook: Any, root: Any) -> Json:
 
     plot = next(
         (etree.QName(each).localname for each in root.iterfind(".//{*}plotArea/*") if each.tag.endswith("Chart")),
-        "waterfall",
+        "+".join(each.get("layoutId") for each in root.iter("{*}series")),
     )
     return {
         "kind": [word for word in (plot, setting("barDir"), setting("grouping")) if word],
         "title": title(root.find("{*}chart")),
-        "axis_titles": sorted(filter(None, map(title, root.iter("{*}catAx", "{*}valAx")))),
+        "axis_titles": sorted(filter(None, map(title, root.iter("{*}catAx", "{*}dateAx", "{*}valAx")))),
         "series": [
             (cells(each, "cat", "xVal", "strDim"), cells(each, "val", "yVal", "numDim"))
             for each in root.iter("{*}ser", "{*}data")
         ],
+        "looks": series_looks(root),
+        "axes": axis_settings(root),
+        "bins": bin_settings(root),
         "totals": [int(each.get("val")) + 1 for each in root.iterfind(".//{*}subtotals/{*}idx")],
         "legend": setting("legendPos") or setting("legend"),
         "labels": any(
