@@ -3,9 +3,12 @@
 import itertools
 import shutil
 
+import pypdfium2
+import pytest
 from PIL import ImageFilter
 
-from tests.support.pictures import pictures, render
+from office_mcp.rendering.chart_statistics import histogram, spread
+from tests.support.pictures import export, pictures, render, share_of
 from tests.support.shared import shared_path
 
 STEPS = {"Start": 100, "Sales": 40, "Costs": -190, "Refund": 20, "End": -30}
@@ -49,3 +52,40 @@ def test_a_waterfall_on_a_sheet_shows_what_its_cells_hold_now(agent, folder):
     reply = render(agent, book)
     assert reply.kinds("warnings") == ["chart_approximated"]
     assert column_spans(pictures(reply)[0]) == SPANS
+
+
+def test_each_newer_kind_is_drawn_in_its_proportions(agent, folder):
+    deck, red, blue = agent.create(folder / "deck.pptx"), (255, 0, 0), (0, 0, 255)
+    points = [{"point": 1, "color": "#FF0000"}, {"point": 2, "color": "#0000FF"}]
+    named = {"categories": ["a", "b"], "series": [{"name": "n", "values": [3, 1], "points": points}]}
+    boxes = [
+        {"name": name, "values": [k * n for n in range(1, 8)], "color": name} for name, k in (("red", 3), ("blue", 1))
+    ]
+    charts = [
+        *({"type": kind, **named} for kind in ("treemap", "funnel", "pareto")),
+        {
+            "type": "histogram",
+            "series": [{"name": "n", "values": [0, 1, 5, 9], "points": points}],
+            "bins": {"width": 5},
+        },
+        {"type": "box", "series": boxes},
+    ]
+    for slide, chart in enumerate(charts, 1):
+        agent.edit(deck, {"op": "add_slide", "layout": "Blank"}, {"op": "add_chart", "slide": slide, **chart})
+    assert export(agent, deck, str(folder / "deck.pdf")).kinds("warnings") == ["chart_approximated"] * len(charts)
+    with pypdfium2.PdfDocument(folder / "deck.pdf") as pdf:
+        pages = [page.render().to_pil().convert("RGB") for page in pdf]
+    assert [share_of(page, red) / share_of(page, blue) for page in pages] == pytest.approx([3] * len(charts), rel=0.1)
+
+
+def test_bins_and_quartiles_are_those_of_excel():
+    values = [1, 2, 3, 4, 5, 6, 7, 8, 9, 40]
+    assert histogram(values, {"width": 3, "underflow": 2, "overflow": 8}) == [
+        ("≤ 2", 2),
+        ("(2, 5]", 3),
+        ("(5, 8]", 3),
+        ("> 8", 2),
+    ]
+    assert histogram([7, 7], {}) == [("[7, 8]", 2)]
+    # QUARTILE.EXC gives 2.75, 5.5 and 8.25.
+    assert spread(values) == (1, 2.75, 5.5, 8.25, 9, 8.5, [40])

@@ -26,6 +26,7 @@ from office_mcp.settings import Settings
 from tests.selftest.sampling import pane_sample
 
 REBUILT = "Office has no call for it, so the slide is built as a file and inserted."
+NO_AMOUNT = "Office.js has no member for the amount of error bars."
 SHARED_WITH_EXCEL = "The chart is built by the file code, which Excel's cases give every value."
 CHART_OPTIONS = ("ChartOptions", "SeriesLook", "Marker", "Line", "Trendline", "ErrorBars", "Labels", "Axis", "Bins")
 CHARTS_BUILT_AS_FILES = {f"* {name}.*": SHARED_WITH_EXCEL for name in CHART_OPTIONS}
@@ -35,6 +36,8 @@ EXCEPTIONS = {
     "excel": {
         "addin SparklineGroup.*": "Office.js has no sparklines.",
         "* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end.",
+        "* ChartOptions.kind=*": "Each back end finds it in the table that it has for PutChart.kind.",
+        **{f"addin ErrorBars.kind={kind}": NO_AMOUNT for kind in ("fixed", "percent", "standard_deviation")},
     },
     "powerpoint": {
         "addin ShapeStyle.bullets=*": REBUILT,
