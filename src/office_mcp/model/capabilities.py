@@ -37,6 +37,8 @@ class Capabilities:
     """Group a pivot table's fields, calculate new ones, and change its source or its style."""
     make_data_tables: bool = False
     """Make a what-if data table."""
+    size_error_bars: bool = False
+    """Give a chart's error bars an amount."""
     find_special_cells: bool = False
     """List a range's visible cells, or tell whether a sheet has any validation, in one call."""
 
@@ -82,6 +84,7 @@ FILE = Capabilities(
     change_pivot_caches=True,
     make_data_tables=True,
     mark_waterfall_totals=True,
+    size_error_bars=True,
     # Word
     reach_text_boxes=True,
     set_keep_with_next=True,
@@ -107,6 +110,7 @@ COM = Capabilities(
     change_pivot_caches=True,
     make_data_tables=True,
     mark_waterfall_totals=True,
+    size_error_bars=True,
     find_special_cells=True,
     # Word
     reach_text_boxes=True,

@@ -32,10 +32,11 @@ def holds_more(book: Package, shown: ChartData) -> bool:
     if len(sheets) != 1 or sheets[0].find(f".//{X}f") is not None:
         return bool(sheets)
     blocks = [block for block in _references(shown) if block]
+    # The heading of a line counts as the chart's, though it refers to none above categories or bubbles' sizes.
     corner = (min((block.top for block in blocks), default=1), min((block.left for block in blocks), default=1))
     filled = (place for place, cell in (_cells_in(sheets[0]) or {}).items() if len(cell) and place != corner)
     return any(
-        not any(b.top <= row <= b.bottom and b.left <= column <= b.right for b in blocks) for row, column in filled
+        not any(b.top - 1 <= row <= b.bottom and b.left <= column <= b.right for b in blocks) for row, column in filled
     )
 
 

@@ -21,7 +21,7 @@ from office_mcp.excel.package.reference_updates.workbook import Dependent, Refer
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.cell_writes import WriteCells
 from office_mcp.excel.primitives.cells import Contents, NumberFormats, number_formats_of, paged_probes
-from office_mcp.excel.primitives.charts import ChartLookOf, PutChart, block_of
+from office_mcp.excel.primitives.charts import ChartLookOf, ChartOptionsOf, PutChart, block_of
 from office_mcp.excel.primitives.comments import Notes, SetNoteText, SetThread, Threads
 from office_mcp.excel.primitives.conditional_formats import PutConditionalFormat
 from office_mcp.excel.primitives.drawings import PutImage
@@ -44,6 +44,8 @@ from office_mcp.excel.primitives.sorting import PlaceRows, RowReordering
 from office_mcp.excel.primitives.tables import PutTable, TableNamed
 from office_mcp.excel.primitives.validations import PutValidation, SheetValidations
 from office_mcp.model.arguments import Json
+from office_mcp.model.chart_options import settings_of
+from office_mcp.model.chart_settings import earlier_options
 from office_mcp.model.document import Document, Probe
 from office_mcp.model.fingerprints import Aspects, Fingerprinter
 from office_mcp.model.operation import Inverse, Primitive
@@ -77,9 +79,12 @@ def _hidden_by(workbook: Workbook, merging: SetMerges) -> Found:
 
 
 def _chart_settings(document: Document, put: PutChart) -> Aspects:
-    if not (given := put.look.model_dump(exclude_none=True).keys() - {"title"}):
-        return {}
-    return {_DRAWING: document.read(ChartLookOf(sheet=put.sheet, name=put.name)).model_dump(include=given)}
+    found: Aspects = {}
+    if given := put.look.model_dump(exclude_none=True).keys() - {"title"}:
+        found[_DRAWING] = document.read(ChartLookOf(sheet=put.sheet, name=put.name)).model_dump(include=given)
+    if put.options and (settings := document.read(ChartOptionsOf(sheet=put.sheet, name=put.name)).settings):
+        found["a chart's options"] = settings_of(earlier_options(put.options, settings, put.source is not None))
+    return found
 
 
 def _target_range(primitive: Primitive) -> Ref | None:
@@ -272,7 +277,7 @@ class WorkbookFingerprinter(Fingerprinter):
                     found |= _hidden_by(document.file(Workbook), merging)
             case PutChart(kind=None, delete=False):
                 found |= _chart_settings(document, primitive)
-            case PutChart(delete=False) if document.can.read_file_cheaply:
+            case PutChart(delete=False) if document.can.read_file_cheaply or primitive.options:
                 found[_DRAWING] = objects.drawing_named(document.file(Workbook), primitive.sheet, primitive.name)
             case PutImage() if primitive.image and document.can.read_file_cheaply:
                 found[_DRAWING] = objects.drawing_named(document.file(Workbook), primitive.sheet, primitive.name)
