@@ -201,7 +201,7 @@ def test_a_chart_has_the_data_and_the_look_that_were_asked_for(agent, com, folde
         live["series"] = [{"name": each["name"], "values": each["values"]} for each in live["series"]]
     assert {name: live.get(name) for name in stored} == stored
     assert INSERTION not in com.calls
-    assert ("ChartFont.Color" in com.calls) == (kind not in ("pie", "scatter"))
+    assert ("ChartFormat.TextFrame2" in com.calls) == (kind not in ("pie", "scatter"))
 
 
 def test_a_series_that_stays_keeps_its_styling(agent, com, folder):

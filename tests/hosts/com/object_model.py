@@ -65,10 +65,11 @@ def constant(app, enumeration, name):
 
 def _require_fit(app, type_name, value):
     # The page on Application.CutCopyMode allows False beside its enumeration.
-    # That on Shading.BackgroundPatternColor allows any result of RGB.
+    # That on Shading.BackgroundPatternColor allows any result of RGB, and that on Axis.DisplayUnit xlNone.
     if (
         value is not ...
         and type_name not in ("XlCutCopyMode", "WdColor")
+        and (type_name, value) != ("XlDisplayUnit", -4142)
         and "constants" in declaration(app, type_name)
     ):
         constant_name(app, type_name, -1 if value is True else value)

@@ -240,6 +240,9 @@ class Chart(Placed):
     def _set_plots(self, plots):
         # openpyxl would save again the axes that it has once saved.
         self.drawn._charts, self.drawn.plot_area = plots, PlotArea()
+        # It would also renumber the series plot by plot, where Excel keeps their order.
+        for series in (series for plot in plots for series in plot.ser):
+            series.to_tree = lambda tagname=None, idx=None, series=series: Series.to_tree(series, tagname)
 
     def _new_plot(self, name, secondary):
         kind, settings = TYPES[name]

@@ -1,6 +1,7 @@
 """The options of a chart's series and axes through COM."""
 
 from office_mcp.com.chart_constants import XL_CATEGORY, XL_CHART_TYPES, XL_VALUE
+from office_mcp.com.chart_labels import colour_label
 from office_mcp.com.dispatch import ComObject, colour_number
 from office_mcp.model.chart_options import (
     Axis,
@@ -190,11 +191,11 @@ def _set_labels(series: ComObject, wanted: Labels, live: LiveSeries) -> None:
     if wanted.number_format:
         _set_number_format(labels, wanted.number_format)
     if wanted.color:
-        labels.child("Font").put("Color", colour_number(wanted.color))
+        colour_label(labels, wanted.color)
     if live.label_ground:
         _paint(labels, "Fill", live.label_ground)
     for each in live.label_colors:
-        series.item("Points", each.point).child("DataLabel").child("Font").put("Color", colour_number(each.color))
+        colour_label(series.item("Points", each.point).child("DataLabel"), each.color)
 
 
 def _set_series(series: ComObject, wanted: SeriesOptions) -> None:

@@ -7,7 +7,8 @@ from functools import partial
 
 from office_mcp.com.applications import restoring_on_exit
 from office_mcp.com.chart_constants import XL_CATEGORY, XL_CHART_TYPES, XL_LEGEND_POSITIONS, XL_VALUE
-from office_mcp.com.dispatch import ComObject, colour_number
+from office_mcp.com.chart_labels import colour_label
+from office_mcp.com.dispatch import ComObject
 from office_mcp.com.handlers import on_com
 from office_mcp.model.charts import Plot
 from office_mcp.model.live import NativeUndo
@@ -101,20 +102,20 @@ def _show_values(labels: ComObject, as_shares: bool) -> None:
     labels.put(hidden, False)
 
 
-def _ink_on(owner: ComObject) -> int:
+def _ink_on(owner: ComObject) -> str:
     """Black or white, whichever can be read on the fill of a series or a point."""
     number = owner.child("Format").child("Fill").child("ForeColor").get("RGB")
     ground = f"#{(number & 0xFFFFFF).to_bytes(3, 'little').hex().upper()}"
-    return colour_number(readable_on(fill_of(ground), lambda slot: None))
+    return readable_on(fill_of(ground), lambda slot: None)
 
 
 def _make_readable(series: ComObject, labels: ComObject, chart_type: int) -> None:
     kind = next((kind for kind, numbers in XL_CHART_TYPES.items() if chart_type in numbers), "")
     if kind == "doughnut":
         for point in series.items("Points")[:_MOST_SLICES]:
-            point.child("DataLabel").child("Font").put("Color", _ink_on(point))
+            colour_label(point.child("DataLabel"), _ink_on(point))
     elif is_on_fill(kind, usual_position(kind, [kind])):
-        labels.child("Font").put("Color", _ink_on(series))
+        colour_label(labels, _ink_on(series))
 
 
 def _set_labels(chart: ComObject, look: Look) -> None:

@@ -4,6 +4,7 @@ from openpyxl.chart.data_source import StrRef
 from openpyxl.chart.series import SeriesLabel
 
 from tests.hosts.com.applications import Collection
+from tests.hosts.com.chart_labels import text_frame
 from tests.hosts.com.excel.rules import Settable
 from tests.hosts.com.object_model import ComRefusal, constant, constant_name
 from tests.hosts.excel.charts import ChartSeries
@@ -80,6 +81,7 @@ class ChartFormat:
 
     Fill = property(lambda self: FillFormat(self.content.fill))
     Line = property(lambda self: LineFormat(self.content.line))
+    TextFrame2 = property(lambda self: text_frame(sets(self.content.font, "color", "#{}".format)))
 
 
 class Formatted:
@@ -97,7 +99,7 @@ class Marked(Formatted):
 
 
 class DataLabel(Formatted):
-    Font = property(lambda self: Settable("Font", Color=sets(self.content.format.font, "color", hex_colour)))
+    pass
 
 
 class DataLabels(DataLabel):

@@ -13,6 +13,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 
 from tests.hosts.com.applications import Collection
+from tests.hosts.com.chart_labels import text_frame
 from tests.hosts.com.powerpoint.chart_data import ChartData, with_table
 from tests.hosts.com.powerpoint.members import name_of, require, setter
 from tests.hosts.com.powerpoint.text import TextRange
@@ -107,14 +108,12 @@ class DataLabels:
         self._content = content
 
     ShowValue, ShowPercentage, NumberFormat = own("show_value"), own("show_percentage"), own("number_format")
-    Font = property(lambda self: ChartFont(self._content.font))
+    Format = property(lambda self: label_format(self._content))
 
 
-class ChartFont:
-    def __init__(self, content):
-        self._content = content
-
-    Color = setter(lambda self, number: setattr(self._content.color, "rgb", RGBColor(*number.to_bytes(3, "little"))))
+def label_format(label):
+    frame = text_frame(lambda digits: setattr(label.font.color, "rgb", RGBColor.from_string(digits)))
+    return SimpleNamespace(com_type="ChartFormat", TextFrame2=frame)
 
 
 def automatic_format(chart, place):
@@ -135,7 +134,7 @@ class Point:
     @property
     def DataLabel(self):
         require(self._series.HasDataLabels, "The point has no label.")
-        return SimpleNamespace(com_type="DataLabel", Font=ChartFont(Label(self._series._element, self._place).font))
+        return SimpleNamespace(com_type="DataLabel", Format=label_format(Label(self._series._element, self._place)))
 
 
 class Series:

@@ -46,7 +46,8 @@ def chart_differs(workbook: Workbook, put: PutChart) -> bool:
         return False
     if _layout(each.values for each in chart.series) != _layout(each.values for each in put.source.series):
         return True
-    if put.kind in EXTENDED_KINDS:
+    # A chart with options is compared with what was noted when it was read back.
+    if put.kind in EXTENDED_KINDS or put.options:
         return False
     look = read_file(workbook, ChartLookOf(sheet=put.sheet, name=put.name))
     titles = [(look.category_title, put.look.category_title), (look.value_title, put.look.value_title)]

@@ -56,7 +56,7 @@ def _colour_labels(document: Document, own: Settings, drawn: Settings, count: in
     if not asked and colour not in ("auto", *paint.PLAIN_INKS) and len({colour[1:3], colour[3:5], colour[5:]}) > 1:
         return
     position = labels.get("position") or earlier.get("position") or usual_position(kind, [kind])
-    if not is_on_fill(kind, position) or kind in ("treemap", "waterfall"):
+    if not is_on_fill(kind, position) or kind in EXTENDED_KINDS:
         labels |= {"color": _USUAL_INK} if asked or (not is_new and colour in paint.PLAIN_INKS) else {}
         return
     fills = {place + 1: _accent(place) for place in range(min(count, _MOST_SLICES))} if kind in SLICED_KINDS else {}

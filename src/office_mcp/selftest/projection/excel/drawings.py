@@ -25,17 +25,21 @@ def chart_facts(workbook: Any, root: Any) -> Json:
     def setting(tag: str) -> str | None:
         return next((each.get("val") or each.get("pos") for each in root.iter(f"{{*}}{tag}")), None)
 
-    plot = next(
-        (etree.QName(each).localname for each in root.iterfind(".//{*}plotArea/*") if each.tag.endswith("Chart")),
-        "+".join(each.get("layoutId") for each in root.iter("{*}series")),
-    )
+    series = sorted(root.iter("{*}ser"), key=lambda each: int(each.find("{*}order").get("val")))
+    kind = ["+".join(each.get("layoutId") for each in root.iter("{*}series"))]
+    # Of a combination, the plot of its first series.
+    for plot in [each.getparent() for each in series[:1]]:
+        kind = [
+            etree.QName(plot).localname,
+            *(each.get("val") for each in plot.iterchildren("{*}barDir", "{*}grouping")),
+        ]
     return {
-        "kind": [word for word in (plot, setting("barDir"), setting("grouping")) if word],
+        "kind": kind,
         "title": title(root.find("{*}chart")),
         "axis_titles": sorted(filter(None, map(title, root.iter("{*}catAx", "{*}dateAx", "{*}valAx")))),
         "series": [
             (cells(each, "cat", "xVal", "strDim"), cells(each, "val", "yVal", "numDim"))
-            for each in root.iter("{*}ser", "{*}data")
+            for each in (*series, *root.iter("{*}data"))
         ],
         "looks": series_looks(root),
         "axes": axis_settings(root),
