@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import AfterValidator, AliasChoices, AliasGenerator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, AliasChoices, AliasGenerator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from office_mcp.errors import Code, OfficeError
@@ -144,6 +144,8 @@ class Settings(BaseSettings):
     """How long an open document may take over one command."""
     libreoffice: Folder | None = None
     """The `soffice` program that draws closed files. By default it is looked for on PATH and where it installs."""
+    command_line_password: SecretStr | None = None
+    """The password of an encrypted file, for `read`, `edit`, `undo` and `history` in a shell. The server ignores it."""
     memory_dir: Folder | None = None
     """A folder on a RAM disk, where LibreOffice works on an encrypted document. On Linux, `/dev/shm` by default."""
     render_timeout_seconds: float = Field(default=120, gt=0)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from office_mcp.chat.stored_passwords import mask_file, masked_line, passwords_in
+from office_mcp.chat.stored_passwords import mask_file, masked_line, opens_encrypted_file, passwords_in
 from office_mcp.model.arguments import Json, decode_json_text
 from office_mcp.settings import Settings
 from office_mcp.storage import private_folder
@@ -69,6 +69,7 @@ class Conversation:
         self._changed = threading.Condition()
         self._path.touch(0o600)
         self._passwords: set[str] = set()
+        self._is_stored = True
         for path in self._path.parent.glob("*.jsonl"):
             mask_file(path, self._passwords)
         self.messages = [message for line in self._path.read_bytes().splitlines() if (message := _read(line))]
@@ -79,9 +80,12 @@ class Conversation:
             if given := {password for call in message.calls for password in passwords_in(call.arguments)}:
                 self._passwords |= given
                 mask_file(self._path, self._passwords)
-            with self._path.open("a", encoding="utf-8") as file:
-                # The line break comes first, so that a line which a crash cut short spoils no other.
-                file.write("\n" + masked_line(message.model_dump_json(), self._passwords))
+            # From here on, any message may repeat the content of an encrypted file.
+            self._is_stored &= not any(opens_encrypted_file(call.arguments) for call in message.calls)
+            if self._is_stored:
+                with self._path.open("a", encoding="utf-8") as file:
+                    # The line break comes first, so that a line which a crash cut short spoils no other.
+                    file.write("\n" + masked_line(message.model_dump_json(), self._passwords))
             self.messages = [*self.messages, message]
             self._changed.notify_all()
 
@@ -90,7 +94,7 @@ class Conversation:
         with self._changed:
             self._path.replace(self._path.with_suffix(f".{time.time_ns()}.jsonl"))
             self._path.touch(0o600)
-            self.messages = []
+            self.messages, self._is_stored = [], True
 
     def grew(self, seen: int, seconds: float) -> bool:
         with self._changed:

@@ -19,6 +19,11 @@ def passwords_in(arguments: object) -> Iterator[str]:
         yield from passwords_in(inner)
 
 
+def opens_encrypted_file(arguments: str) -> bool:
+    """Whether a call has a file's password, as opposed to one in an operation, such as a sheet's."""
+    return any(iter_passwords(decode_json_text(arguments)))
+
+
 def masked_line(line: str, passwords: set[str]) -> str:
     """A stored message with these passwords masked, in its text and in its calls."""
     if not passwords or not isinstance(message := decode_json_text(line), dict):

@@ -1,7 +1,6 @@
 """`read`, `edit`, `undo`, `history` and `help`: the core tools, for people and for agents that have only a shell."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -31,8 +30,8 @@ def _call(settings: Settings, tool: str, as_json: bool, /, **arguments: object) 
     from office_mcp.cli.tool_calls import call_tool
 
     # A password among the arguments would show in the shell's history and the list of processes.
-    if tool != "office_help" and (password := os.environ.get("OFFICE_MCP_PASSWORD")):
-        arguments["password"] = password
+    if tool != "office_help" and settings.command_line_password:
+        arguments["password"] = settings.command_line_password.get_secret_value()
     call_tool(settings, tool, {name: value for name, value in arguments.items() if value is not None}, as_json)
 
 

@@ -41,6 +41,12 @@ _NEEDS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 # What an option makes a view read as well.
 _OPTION_NEEDS = {"formulas": "formulas", "formats": "formats", "formatting": "formats", "details": "formats"}
+_UNKNOWN_FACTS = {
+    ("word", "overview"): ("pages", "objects", "protection", "content_controls", "form_fields", "watermarks", "unread"),
+    ("powerpoint", "overview"): ("masters",),
+    ("powerpoint", "slides"): ("layout", "shape_count"),
+    ("powerpoint", "shapes"): ("layout", "name"),
+}
 
 
 def require_view(conversion: Conversion, app: str, view: str, options: Json) -> None:
@@ -62,14 +68,25 @@ def require_view(conversion: Conversion, app: str, view: str, options: Json) -> 
 
 
 def without_unknowns(conversion: Conversion, app: str, view: str, data: Json) -> Json:
-    """An overview without the counts and lists that rest on something that was not read."""
-    if view != "overview":
-        return data
-    if app == "excel" and conversion.lacks("formulas"):
-        sheets = [{key: fact for key, fact in sheet.items() if key != "formulas"} for sheet in data["sheets"]]
-        return {key: fact for key, fact in data.items() if key not in ("inputs", "outputs")} | {"sheets": sheets}
-    unknown = {"word": ("pages", "objects"), "powerpoint": ("layouts",)}.get(app, ()) if conversion.never_read else ()
-    return {key: fact for key, fact in data.items() if key not in unknown}
+    """A view's answer without the facts that come from the conversion and not from the file."""
+    if app == "excel":
+        return (
+            _without(data, ("formulas", "inputs", "outputs"))
+            if view == "overview" and conversion.lacks("formulas")
+            else data
+        )
+    return _without(data, _UNKNOWN_FACTS.get((app, view), ())) if conversion.never_read else data
+
+
+def _without(data: Json, keys: tuple[str, ...]) -> Json:
+    """Also takes them out of the items of its lists."""
+
+    def item(each: object) -> object:
+        return {key: fact for key, fact in each.items() if key not in keys} if isinstance(each, dict) else each
+
+    return {
+        key: list(map(item, fact)) if isinstance(fact, list) else fact for key, fact in data.items() if key not in keys
+    }
 
 
 def report_conversion(conversion: Conversion, report: Report, **facts: object) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import logging
 import re
 import tempfile
@@ -13,7 +14,9 @@ import openpyxl
 import pptx
 import pytest
 
+from office_mcp.chat.conversation import Conversation, Message
 from office_mcp.rendering import libreoffice
+from office_mcp.settings import Settings
 from tests.support.quick import skip_in_quick_tier
 
 PASSWORD, OTHER = "Pässword-7f3a ключ", "second-91c2"
@@ -205,6 +208,15 @@ def test_files_are_encrypted_and_decrypted_only_on_request(agent, folder):
     assert decrypted(folder / "again.xlsx", OTHER).getvalue().startswith(b"PK")
     new.write_bytes(new.read_bytes()[:-6000])
     assert agent.call("office_read", document=new, **KEY).code == "DOCUMENT_UNREADABLE"
+
+
+def test_the_chat_stores_nothing_once_it_has_a_files_password(tmp_path, folder):
+    conversation = Conversation(Settings(state_dir=tmp_path / "state", allowed_roots=[folder]))
+    conversation.add(Message(role="user", text=f"Open it with {OTHER}"))
+    call = {"id": "1", "name": "office_read", "arguments": json.dumps({"document": "a.xlsx", "password": OTHER})}
+    conversation.add(Message(role="assistant", calls=[call]))
+    conversation.add(Message(role="tool", answers="1", text=SECRET))
+    assert len(conversation.messages) == 3 and not leaks(tmp_path)
 
 
 def test_an_open_document_whose_file_is_encrypted_leaves_nothing_readable(watched, com, folder):

@@ -28,6 +28,7 @@ _HEADERS = [("header", "even"), ("header", "default"), ("footer", "even"), ("foo
 _HEADERS += [("header", "first"), ("footer", "first")]
 _BREAK, _OWN_FIRST_PAGE, _WIDTH, _HEIGHT = 0x3009, 0x300A, 0xB01F, 0xB020
 _MARGINS = {"top": (0x9023, 1440), "right": (0xB022, 1800), "bottom": (0x9024, 1440), "left": (0xB021, 1800)}
+_SETTINGS = {"trackRevisions": 1 << 47, "evenAndOddHeaders": 1}
 _BREAKS = {0: "continuous", 1: "nextColumn", 3: "evenPage", 4: "oddPage"}
 
 
@@ -56,8 +57,8 @@ class _Builder:
         self.package.put(_MAIN, b"", FORMATS[".docx"][1])
         self.package.relate("", _MAIN, "officeDocument")
         self._add("styles", "styles", self._styles.markup(self._lists))
-        has_facing_pages = int.from_bytes(streams.structure(Structure.SETTINGS)[:1], "little") & 1
-        self._add("settings", "settings", "<w:evenAndOddHeaders/>" if has_facing_pages else "")
+        flags = int.from_bytes(streams.structure(Structure.SETTINGS)[:6], "little")
+        self._add("settings", "settings", "".join(f"<w:{tag}/>" for tag, bit in _SETTINGS.items() if flags & bit))
         if self._numbering:
             self._add("numbering", "numbering", self._numbering)
         self._add_notes("footnote", Structure.FOOTNOTE_MARKS, Structure.FOOTNOTE_TEXTS)

@@ -16,6 +16,7 @@ _DATE_PARTS = {"day": ("d", "dd"), "month": ("m", "mm"), "year": ("yy", "yyyy"),
 _DATE_PARTS |= {"hours": ("h", "hh"), "minutes": ("m", "mm"), "seconds": ("s", "ss"), "am-pm": ("AM/PM", "AM/PM")}
 _HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
 _VERTICAL = {"top": "top", "middle": "center"}
+_POINTS_PER_INDENT = 9
 _USUAL_CONDITIONS = (["value()>=0"], ["value()>0", "value()<0"], ["value()>0", "value()<0", "value()=0"])
 
 
@@ -35,6 +36,14 @@ def _line(text: str | None) -> Line:
     kind = next((kind for kind in ("double", "dashed", "dotted") if kind in text), None)
     weight = next(name for name, most in (("thin", 1), ("medium", 2.2), ("thick", float("inf"))) if width <= most)
     return Line(kind or weight, _colour(text))
+
+
+def _rotation(angle: str) -> int:
+    """Excel counts up to 90 degrees anticlockwise, and then from 91 on clockwise."""
+    degrees = int(angle) % 360 if angle.isdigit() else 0
+    if degrees >= 270:
+        return 450 - degrees
+    return degrees if degrees <= 90 else 0
 
 
 def _digits(part: Element, style: Element) -> str:
@@ -128,5 +137,7 @@ class Styles:
             _HORIZONTAL.get(found.get("text-align", ""), "general"),
             _VERTICAL.get(found.get("vertical-align", ""), "bottom"),
             wrap=found.get("wrap-option") == "wrap",
+            indent=min(round((points(found.get("margin-left")) or 0) / _POINTS_PER_INDENT), 250),
+            rotation=_rotation(found.get("rotation-angle", "0")),
             locked=found.get("cell-protect") != "none",
         )
