@@ -85,7 +85,7 @@ WORKLOADS = Workloads(
         "add_org_chart": Each(lambda i: {"people": ["Chair", {"name": "Chief", "reports_to": "Chair"}]}),
         "add_agenda": Each(lambda i: {"title": "Agenda", "items": _BOXES}),
         "add_chart": Each(lambda i: _placed(i, **CHART)),
-        "update_chart": Each(lambda i: _on(i, title="Sales"), "add_chart"),
+        "update_chart": Each(lambda i: _on(i, title="Sales", categories=["c", "d"]), "add_chart"),
         "link_figure": Each(lambda i: _linked(i, "B2", find="1.20m")),
         "link_table": Each(lambda i: _linked(i, "A1:B3"), "add_table"),
         "link_chart": Each(lambda i: _linked(i, "A1:B3"), "add_chart"),

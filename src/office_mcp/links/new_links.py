@@ -2,8 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -15,11 +15,13 @@ from office_mcp.links.records import MOST_LINKS, Code255, DeckPlace, EarlierValu
 from office_mcp.links.status import SourceCells, read_source, statuses_of, stored_path
 from office_mcp.links.value_text import ENGLISH, Separators, format_linked_value
 from office_mcp.model.arguments import Json, Text
+from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.model.sources import Source
 
 _LONGEST_NAME = 48
 _MOST_EARLIER = 200
+_WORTH_COMBINING = 10
 Position = Annotated[int, Field(ge=1)]
 
 
@@ -73,6 +75,11 @@ class NewLink(Recipe):
         """Returns the new link's name. `is_there` tells whether an existing link has the place."""
         links = places.links()
         holder = next((link.name for link in links if link.kind == self.kind and is_there(link)), None)
+        by_name = {link.name.casefold(): link for link in links}
+        return self.name_among(by_name, holder, lambda link: bool(places.find(link)))
+
+    def name_among(self, links: Mapping[str, Link], holder: str | None, has_place: Callable[[Link], bool]) -> str:
+        """`links` are by their names in lower case, and `holder` names the one that has the place already."""
         if holder and (self.name or holder).casefold() != holder.casefold():
             fix = "Leave out `name` to replace that link, or unlink it first."
             raise OfficeError(Code.CONFLICT, "That place already has a link of another name.", quote=holder, fix=fix)
@@ -81,14 +88,13 @@ class NewLink(Recipe):
         if len(links) >= MOST_LINKS:
             raise OfficeError(Code.LIMIT_EXCEEDED, f"The limit is {MOST_LINKS:,} links in a document.")
         if self.name:
-            if any(link.name.casefold() == self.name.casefold() and places.find(link) for link in links):
+            if (namesake := links.get(self.name.casefold())) and has_place(namesake):
                 fix = "Choose another name, or unlink that one."
                 raise OfficeError(Code.CONFLICT, "Another place has a link of that name.", quote=self.name, fix=fix)
             return self.name
         stem = re.sub(r"[^\w!:. -]", "", self.range).strip()[: _LONGEST_NAME - 5].strip() or self.kind
-        taken = {link.name.casefold() for link in links}
         names = (stem if number == 1 else f"{stem} {number}" for number in itertools.count(1))
-        return next(name for name in names if name.casefold() not in taken)
+        return next(name for name in names if name.casefold() not in links)
 
     def link(self, places: LinkPlaces[Any], name: str, place: WordPlace | DeckPlace, shown: Content) -> Link:
         """Builds the link and checks its source. `shown` is all that the figure, table or chart holds now."""
@@ -111,16 +117,21 @@ class NewLink(Recipe):
 
     def store_link(self, places: LinkPlaces[Any], link: Link) -> Iterator[Operation]:
         """Yields the primitive that stores the link. Its place must be marked already."""
+        links = {each.name.casefold(): each for each in places.links()}
+        links[link.name.casefold()] = self.completed(places, link, links.get(link.name.casefold()))
+        yield places.store_links(list(links.values()))
+
+    def completed(self, places: LinkPlaces[Any], link: Link, replaced: Link | None) -> Link:
+        """Returns the link with what its place and its source hold now, and reports it."""
         targets: list[LinkTarget] = places.find(link)
         if not targets:
             raise OfficeError(Code.INVALID_OPERATION, "That place cannot hold a link.", fix="Choose another.")
-        links = {each.name.casefold(): each for each in places.links()}
-        known = links[link.name.casefold()].earlier if link.name.casefold() in links else []
+        known = replaced.earlier if replaced else []
         link = link.model_copy(update={"shown": digest_of(targets[0].content), "earlier": known})
         link = with_source_values(link, read_source(places.document, link), written_values(link, targets[0].content))
         for status in statuses_of(places, link):
             places.document.report.change("linked", **status.describe())
-        yield places.store_links(list((links | {link.name.casefold(): link}).values()))
+        return link
 
 
 class NewFigureLink(NewLink):
@@ -185,6 +196,16 @@ class NewTableLink(_OfColumns):
         return {"region": region, "formats": self.formats, "separators": self.separators}
 
 
+class ChartToLink(NamedTuple):
+    """A chart that is about to be linked."""
+
+    identity: Hashable
+    """As `identity_of` gives it for the target of a link that the chart has already."""
+    shown: Content
+    place: Callable[[str], WordPlace | DeckPlace]
+    """Gives its place for a link of that name."""
+
+
 class NewChartLink(_OfColumns):
     """The arguments of a link to a chart."""
 
@@ -197,3 +218,58 @@ class NewChartLink(_OfColumns):
 
     def settings(self, link: Link, reading: SourceCells, shown: Content) -> Json:
         return {"series_in": self.series_in, "formats": [self.category_format] if self.category_format else []}
+
+    def places(self, document: Document) -> LinkPlaces[Any]:
+        raise NotImplementedError
+
+    def chart_to_link(self, document: Document) -> ChartToLink:
+        raise NotImplementedError
+
+    def identity_of(self, target: Any) -> Hashable:
+        """What tells the chart at a link's target from any other."""
+        raise NotImplementedError
+
+    def mark(self, document: Document, links: Sequence[tuple[Hashable, Link]]) -> Iterator[Operation]:
+        """Yields the operations that mark the places of these links, each given with its chart's identity."""
+        return iter(())
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        return _link_charts(document, [self])
+
+    @classmethod
+    def combine(cls, operations: Sequence[Self]) -> Iterator[tuple[Operation, int]]:
+        """Each link alone would read and store all the others."""
+        if len(operations) < _WORTH_COMBINING:
+            return super().combine(operations)
+        return iter([(_LinkCharts.model_construct(links=operations), len(operations))])
+
+
+class _LinkCharts(Recipe):
+    """Several `link_chart` in a closed file, stored at once."""
+
+    op = "link_charts"
+    public = False
+
+    links: Sequence[Any]
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        return _link_charts(document, self.links)
+
+
+def _link_charts(document: Document, requests: Sequence[NewChartLink]) -> Iterator[Operation]:
+    first, charts = requests[0], [each.chart_to_link(document) for each in requests]
+    places = first.places(document)
+    stored = {link.name.casefold(): link for link in places.links()}
+    targets = [(link.name, target) for link in stored.values() if link.kind == "chart" for target in places.find(link)]
+    holders = {first.identity_of(target): name for name, target in reversed(targets)}
+    links, made = dict(stored), dict[str, tuple[Hashable, Link, NewChartLink]]()
+    for request, chart in zip(requests, charts, strict=True):
+        name = request.name_among(
+            links, holders.get(chart.identity), lambda link: link.name.casefold() in made or bool(places.find(link))
+        )
+        links[name.casefold()] = link = request.link(places, name, chart.place(name), chart.shown)
+        holders[chart.identity], made[name.casefold()] = name, (chart.identity, link, request)
+    yield from first.mark(document, [(identity, link) for identity, link, _ in made.values()])
+    for key, (_, link, request) in made.items():
+        links[key] = request.completed(places, link, stored.get(key))
+    yield places.store_links(list(links.values()))

@@ -1,5 +1,6 @@
 """A chart as parts of a package: adding one, reading it, and changing its data and its look."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
@@ -193,13 +194,44 @@ def read_options(package: Package, part: str, palette: Palette | None = None) ->
     return read(package.xml(part), palette or palette_of(package))
 
 
+def _is_shared(package: Package, part: str) -> bool:
+    """A copied chart may use the same workbook as its original."""
+
+    def count() -> Counter[str]:
+        return Counter(link.target for source in package.reachable() for link in package.relationships(source))
+
+    return package.memo.get("links to each part", count)[part] > 1
+
+
+def overwrite_chart(source: Package, changed: str, package: Package, part: str) -> bool:
+    """Give `part` the content of another package's chart without touching a relationship, which would have the whole
+    package walked. Returns False, having changed nothing, if the two do not link to the same kinds of part."""
+    theirs, ours = (
+        {link.id: link for link in each.relationships(name)} for each, name in ((source, changed), (package, part))
+    )
+    if {id: link.type for id, link in theirs.items()} != {id: link.type for id, link in ours.items()}:
+        return False
+    pairs = [(link.target, ours[id].target) for id, link in theirs.items()]
+    if any(new not in source or old not in package or source.relationships(new) for new, old in pairs):
+        return False
+    differing = [(new, old) for new, old in pairs if source.read(new) != package.read(old)]
+    if any(_is_shared(package, old) or source.content_type(new) != package.content_type(old) for new, old in differing):
+        return False
+    for new, old in ((changed, part), *differing):
+        package.put(old, source.read(new))
+    return True
+
+
 def _is_macro_enabled(book: Package) -> bool:
     return "macroEnabled" in (book.content_type(book.main_part) or "")
 
 
 def _embed(package: Package, home: TopFolder, part: str, content: bytes) -> None:
     earlier = workbook_part(package, part) or ""
-    # A workbook with macros keeps its type. The part is always new, since a copied chart may share the old one.
+    is_linked = package.xml(part).find(".//{*}externalData") is not None
+    if home == "ppt" and is_linked and earlier.lower().endswith(".xlsx") and not _is_shared(package, earlier):
+        package.put(earlier, content)
+        return
     keeps_macros = earlier.lower().endswith(".xlsm") and _is_macro_enabled(Package.open(content))
     content_type = (keeps_macros and package.content_type(earlier)) or workbook.CONTENT_TYPE
     for old in list(package.xml(part).iter(f"{C}externalData", f"{CX}externalData")):

@@ -2,6 +2,7 @@
 
 from office_mcp.model.app import on_file
 from office_mcp.model.charts import facts_of
+from office_mcp.ooxml.charts import parts
 from office_mcp.word.package.charts import chart_at, chart_digest, charts_in
 from office_mcp.word.package.digests import digest
 from office_mcp.word.package.excerpts import open_excerpt
@@ -22,4 +23,6 @@ def _read_chart(file: WordFile, probe: ChartAt) -> ChartState:
 @on_file(WriteChart)
 def _write_chart(file: WordFile, edit: WriteChart) -> None:
     source = open_excerpt(edit.saved[0].package)
-    copy_part(source.package, list(charts_in(source, "body"))[edit.position].part, file.package, edit.locate(file).part)
+    changed, part = charts_in(source, "body")[edit.position].part, edit.locate(file).part
+    if not parts.overwrite_chart(source.package, changed, file.package, part):
+        copy_part(source.package, changed, file.package, part)

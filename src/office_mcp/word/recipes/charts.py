@@ -82,7 +82,7 @@ class ChartTarget(Arguments):
 
     def locate(self, document: Document) -> LocatedChart:
         require_reachable(document, self.story)
-        charts = list(charts_in(document.file(WordFile), self.story))
+        charts = charts_in(document.file(WordFile), self.story)
         if self.chart > len(charts):
             raise out_of_range_error(self.story, len(charts), "chart")
         return charts[self.chart - 1]

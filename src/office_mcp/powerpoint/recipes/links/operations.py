@@ -1,12 +1,19 @@
 """Making, refreshing, removing and listing a deck's links."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from pydantic import Field
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.links.content import Content
-from office_mcp.links.new_links import NewChartLink, NewFigureLink, NewLink, NewTableLink, require_whole_number
+from office_mcp.links.new_links import (
+    ChartToLink,
+    NewChartLink,
+    NewFigureLink,
+    NewLink,
+    NewTableLink,
+    require_whole_number,
+)
 from office_mcp.links.records import Link
 from office_mcp.links.refreshing import Refresh, Removal
 from office_mcp.model.document import Document
@@ -19,7 +26,7 @@ from office_mcp.powerpoint.package.charts import chart_part
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.primitives.text import Search
-from office_mcp.powerpoint.recipes.links.places import DeckPlaces, place_of, plot_of, text_with_cells
+from office_mcp.powerpoint.recipes.links.places import DeckLinkTarget, DeckPlaces, place_of, plot_of, text_with_cells
 
 _WORKBOOK = "Monthly.xlsx"
 
@@ -103,12 +110,19 @@ class LinkChart(NewChartLink, _OnSlide):
     op = "link_chart"
     example = {"slide": 3, "workbook": _WORKBOOK, "range": "Actuals", "columns": ["Month", "Revenue"]}
 
-    def lower(self, document: Document) -> Iterator[Operation]:
+    def places(self, document: Document) -> DeckPlaces:
+        return DeckPlaces(document)
+
+    def identity_of(self, target: DeckLinkTarget) -> Hashable:
+        return target.slide, target.shape.path
+
+    def chart_to_link(self, document: Document) -> ChartToLink:
         shape = self.only(document)
         if (part := chart_part(shape)) is None or (plot := plot_of(shape)) is None:
             raise OfficeError(Code.INVALID_OPERATION, "The chart's own part is missing from the file.")
         require_replaceable_data(shape.slide_part.package, part)
-        return self.make_link(document, shape, plot)
+        place = place_of(document.file(Deck), self.slide, shape)
+        return ChartToLink((self.slide, shape.path), plot, lambda name: place)
 
 
 class RefreshLinks(Refresh):

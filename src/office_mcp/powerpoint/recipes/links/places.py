@@ -89,6 +89,17 @@ def _target_in(deck: Deck, link: Link, slide: int, shape: Shape) -> DeckLinkTarg
     )
 
 
+def _slides_by_id(deck: Deck) -> dict[str, list[int]]:
+    def build() -> dict[str, list[int]]:
+        deck.package.memo.note_read(deck.part)
+        numbers: dict[str, list[int]] = {}
+        for number in range(1, len(deck) + 1):
+            numbers.setdefault(deck.slide_id(number), []).append(number)
+        return numbers
+
+    return deck.package.memo.get("slides by id", build)
+
+
 class DeckPlaces(LinkPlaces[DeckLinkTarget]):
     """Finds and writes the places of a deck's links."""
 
@@ -96,8 +107,7 @@ class DeckPlaces(LinkPlaces[DeckLinkTarget]):
         if not isinstance(place := link.place, DeckPlace):
             return []
         deck = self.document.file(Deck)
-        numbers = range(1, len(deck) + 1)
-        for slide in (slide for slide in numbers if deck.slide_id(slide) == place.slide_id):
+        for slide in _slides_by_id(deck).get(place.slide_id, ()):
             if shape := next((shape for shape in deck.slide(slide).walk() if shape.id == place.shape_id), None):
                 target = _target_in(deck, link, slide, shape)
                 # PowerPoint may give a deleted shape's id to another.

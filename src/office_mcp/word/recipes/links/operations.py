@@ -1,17 +1,18 @@
 """Making, refreshing and removing a document's links to workbooks."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.links.content import digest
-from office_mcp.links.new_links import NewChartLink, NewFigureLink, NewTableLink, require_whole_number
-from office_mcp.links.records import BOOKMARK, TAG, WordPlace
+from office_mcp.links.new_links import ChartToLink, NewChartLink, NewFigureLink, NewTableLink, require_whole_number
+from office_mcp.links.records import BOOKMARK, TAG, Link, WordPlace
 from office_mcp.links.refreshing import Refresh, Removal
 from office_mcp.model.charts import Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.charts.parts import require_replaceable_data
+from office_mcp.word.package.charts import LocatedChart
 from office_mcp.word.package.controls import CONTROL, ContentControl, controls_of
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
@@ -22,7 +23,7 @@ from office_mcp.word.primitives.requirements import require_reachable
 from office_mcp.word.primitives.tracking import TrackingOptions, require_unprotected
 from office_mcp.word.recipes.addressing import TextTarget
 from office_mcp.word.recipes.charts import ChartTarget
-from office_mcp.word.recipes.links.places import WordPlaces, texts_of
+from office_mcp.word.recipes.links.places import WordLinkTarget, WordPlaces, texts_of
 from office_mcp.word.recipes.placement import require_wrappable
 from office_mcp.word.recipes.tables import TableTarget
 
@@ -95,13 +96,19 @@ class LinkFigure(NewFigureLink, TextTarget):
         yield from self.store_link(places, link)
 
 
-def _plan_bookmark(document: Document, mark: str, story: str, first: int, last: int) -> Iterator[Operation]:
+def _plan_bookmarks(document: Document, spans: Mapping[str, tuple[str, int, int]]) -> Iterator[Operation]:
+    """`spans` has the story and the first and last paragraph for the name of each bookmark."""
     require_unprotected(document)
-    require_reachable(document, story)
-    if document.read(BookmarksNamed(names=[mark])).present[0]:
-        yield SetBookmarks(remove=[mark])
-    ends = [span_in(document.file(WordFile), story, index, 0, None) for index in (first, last)]
-    yield SetBookmarks(add=[Bookmark(name=mark, first=ends[0], last=ends[1])])
+    for story in {story for story, _, _ in spans.values()}:
+        require_reachable(document, story)
+    if present := list(itertools.compress(spans, document.read(BookmarksNamed(names=list(spans))).present)):
+        yield SetBookmarks(remove=present)
+    file = document.file(WordFile)
+    bookmarks = [
+        Bookmark(name=mark, first=span_in(file, story, first, 0, None), last=span_in(file, story, last, 0, None))
+        for mark, (story, first, last) in spans.items()
+    ]
+    yield SetBookmarks(add=bookmarks)
 
 
 class LinkTable(NewTableLink, TableTarget):
@@ -115,7 +122,7 @@ class LinkTable(NewTableLink, TableTarget):
         name = self.choose_name(places, lambda link: any(target.where == self.facts() for target in places.find(link)))
         place = WordPlace(mark=BOOKMARK + digest(name.casefold()))
         link = self.link(places, name, place, texts_of(grid))
-        yield from _plan_bookmark(document, place.mark, self.story, table.start, table.start + table.count - 1)
+        yield from _plan_bookmarks(document, {place.mark: (self.story, table.start, table.start + table.count - 1)})
         yield from self.store_link(places, link)
 
 
@@ -125,14 +132,28 @@ class LinkChart(NewChartLink, ChartTarget):
     op = "link_chart"
     example = {"chart": 1, "workbook": _WORKBOOK, "range": "Actuals", "columns": ["Month", "Revenue"]}
 
-    def lower(self, document: Document) -> Iterator[Operation]:
-        places, chart = WordPlaces(document), self.locate(document)
-        require_replaceable_data(document.file(WordFile).package, chart.part)
-        name = self.choose_name(places, lambda link: any(target.held == chart for target in places.find(link)))
-        place = WordPlace(mark=BOOKMARK + digest(name.casefold()), position=chart.position)
-        link = self.link(places, name, place, Plot.of(chart.read(document.file(WordFile)).data))
-        yield from _plan_bookmark(document, place.mark, self.story, chart.index, chart.index)
-        yield from self.store_link(places, link)
+    def places(self, document: Document) -> WordPlaces:
+        return WordPlaces(document)
+
+    def chart_to_link(self, document: Document) -> ChartToLink:
+        chart, file = self.locate(document), document.file(WordFile)
+        require_replaceable_data(file.package, chart.part)
+        return ChartToLink(
+            chart,
+            Plot.of(chart.read(file).data),
+            lambda name: WordPlace(mark=BOOKMARK + digest(name.casefold()), position=chart.position),
+        )
+
+    def identity_of(self, target: WordLinkTarget) -> Hashable:
+        return target.held
+
+    def mark(self, document: Document, links: Sequence[tuple[Hashable, Link]]) -> Iterator[Operation]:
+        spans = {
+            link.place.mark: (chart.story, chart.index, chart.index)
+            for chart, link in links
+            if isinstance(chart, LocatedChart) and isinstance(link.place, WordPlace)
+        }
+        return _plan_bookmarks(document, spans)
 
 
 class RefreshLinks(Refresh, TrackingOptions):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from office_mcp.links.content import Content, Rows, linked_rows, row_sources
 from office_mcp.links.places import LinkPlaces, LinkTarget, Passage
@@ -12,7 +13,7 @@ from office_mcp.model.charts import ChartLook, Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.xml import Element
-from office_mcp.word.package.charts import LocatedChart, charts_in
+from office_mcp.word.package.charts import LocatedChart, charts_by_paragraph
 from office_mcp.word.package.controls import CONTROL, ContentControl
 from office_mcp.word.package.stories import Story, describe_location
 from office_mcp.word.package.tables import TABLE, TableGrid
@@ -74,6 +75,26 @@ def _cell_headings(story: Story) -> dict[Element, str]:
     return headings
 
 
+def _bookmarked(file: WordFile, story: Story) -> dict[str, list[list[Element]]]:
+    """For the name of each link's bookmark in a story, the paragraphs that each bookmark of that name touches."""
+    file.package.memo.note_read(story.part)
+    found: dict[str, list[list[Element]]] = {}
+    begun: dict[str | None, tuple[list[Element], list[Element]]] = {}
+    paragraphs = set(file.paragraphs(story.name))
+    for node in story.iter(P, w("bookmarkStart"), w("bookmarkEnd")):
+        if node.tag == P:
+            for _, inside in begun.values():
+                inside.append(node)
+        elif node.get(ID) in begun:
+            touched, inside = begun.pop(node.get(ID))
+            touched += inside
+        if (name := node.get(w("name"), "")).startswith(BOOKMARK):
+            own = [each for each in node.iterancestors(P) if each in paragraphs]
+            found.setdefault(name, []).append(own)
+            begun[node.get(ID)] = own, []
+    return found
+
+
 class WordPlaces(LinkPlaces[WordLinkTarget]):
     """Finds and rewrites the linked figures, tables and charts of a document."""
 
@@ -114,12 +135,9 @@ class WordPlaces(LinkPlaces[WordLinkTarget]):
     def _bookmarked_paragraphs(file: WordFile, name: str) -> Iterator[tuple[str, list[Element]]]:
         """The paragraphs that a bookmark touches. Word may store its ends outside them."""
         for story in file.stories.values():
-            for start in (each for each in story.iter(w("bookmarkStart")) if each.get(w("name")) == name):
-                nodes = story.iter(P, w("bookmarkStart"), w("bookmarkEnd"))
-                inside = nodes[nodes.index(start) + 1 :]
-                inside = inside[: next((at for at, each in enumerate(inside) if each.get(ID) == start.get(ID)), 0)]
-                own = [each for each in start.iterancestors(P) if each in file.paragraphs(story.name)]
-                yield story.name, [*own, *(each for each in inside if each.tag == P)]
+            marked = file.package.memo.get(("bookmarked", story.name, story.root), partial(_bookmarked, file, story))
+            for paragraphs in marked.get(name, ()):
+                yield story.name, paragraphs
 
     def _table(self, file: WordFile, link: Link, story: str, marked: Sequence[Element]) -> Iterator[WordLinkTarget]:
         holder = file.story(story)
@@ -133,8 +151,8 @@ class WordPlaces(LinkPlaces[WordLinkTarget]):
     def _chart(
         self, file: WordFile, place: WordPlace, story: str, marked: Sequence[Element]
     ) -> Iterator[WordLinkTarget]:
-        charts = enumerate(charts_in(file, story), 1)
-        within = [(number, chart) for number, chart in charts if file.paragraph(story, chart.index) in marked]
+        charts = charts_by_paragraph(file, story)
+        within = [each for paragraph in dict.fromkeys(marked) for each in charts.get(paragraph, ())]
         for number, chart in within[place.position : place.position + 1]:
             yield WordLinkTarget(_where(story, chart=number), Plot.of(chart.read(file).data), place, story, chart)
 
