@@ -90,6 +90,8 @@ def _check_new_kind(chart: Plotted, kind: str) -> None:
         raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix="Add a chart of that kind, and delete this one.")
     if kind == "pie" and len(chart.names) > 1:
         raise _invalid("A pie chart shows one series.", "Give only that series, or choose a doughnut.")
+    if kind == "scatter" and chart.earlier.get("is_pivot"):
+        raise _invalid("A pivot chart cannot be a scatter chart.")
     if kind == "scatter" and chart.has_words():
         raise _invalid("A scatter chart's categories are its x values, so they are numbers.")
 

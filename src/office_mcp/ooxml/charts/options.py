@@ -2,7 +2,7 @@
 
 from office_mcp.ooxml.charts import axes, combining, dates, labels, look, series_look
 from office_mcp.ooxml.charts.content import Look, Settings
-from office_mcp.ooxml.charts.markup import number_of
+from office_mcp.ooxml.charts.markup import C, number_of
 from office_mcp.ooxml.charts.paint import Palette
 from office_mcp.ooxml.charts.plots import (
     PLOT_ORDER,
@@ -17,7 +17,7 @@ from office_mcp.ooxml.charts.plots import (
     plots,
     set_value,
 )
-from office_mcp.ooxml.charts.series import first_child, read_data, read_points
+from office_mcp.ooxml.charts.series import first_child, read_data, read_points, show_linked_formats
 from office_mcp.ooxml.xml import Element
 
 # A change of any of these may put a label on another ground.
@@ -44,6 +44,7 @@ def read_options(root: Element, palette: Palette) -> Settings:
     ]
     found: Settings = {"kind": look.read_kind(root), "series": series, "three_d": any(map(is_three_d, plots(root)))}
     found |= {name: axes.read_axis(axis) | {"title": look.title_of(axis)} for name, axis in _named_axes(root).items()}
+    found["is_pivot"] = root.find(f"{C}pivotSource") is not None
     # A new series joins the first plot.
     found["first_kind"] = next(map(kind_of, plots(root)), "")
     if bars := [plot for plot in plots(root) if family_of(plot) == "bar"]:
@@ -60,6 +61,8 @@ def _apply_axes(root: Element, options: Settings) -> None:
                 axes.set_scale(each, wanted["scale"], dates.base_unit(read_data(root)))
             axes.set_extent(each, wanted)
         axes.apply_axis(axis, wanted)
+        if wanted.get("number_format") == "General":
+            show_linked_formats(root)
         if "title" in wanted:
             look.set_axis_title(root, axis, wanted["title"])
 

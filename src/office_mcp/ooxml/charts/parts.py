@@ -144,8 +144,12 @@ def data_replacement_warnings(package: Package, part: str, data: ChartData) -> d
 
 
 def require_replaceable_data(package: Package, part: str) -> None:
+    """Raises unless plain categories and series can replace the chart's data, as those of a link do."""
     if not is_extended(package, part):
         series.require_replaceable(package.xml(part))
+    elif package.xml(part).find(f".//{CX}binning") is not None or read_chart(package, part).data.groups:
+        message = "A chart with bins or groups cannot follow a range of categories and series."
+        raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix="Give it new data with update_chart.")
 
 
 def set_chart_data(

@@ -87,8 +87,10 @@ def axis_ids(plot: Element) -> list[str]:
 
 def is_secondary(plot: Element) -> bool:
     """Office takes the pair of axes that comes first in the file for the primary one."""
-    axes, ids = all_axes(parent_of(plot)), axis_ids(plot)
-    return bool(axes and ids) and child_value(axes[0], "axId") not in ids
+    first = [child_value(axis, "axId") for axis in all_axes(parent_of(plot))[:1]]
+    # Some programs give a secondary value axis no category axis of its own.
+    primary = next((ids for ids in map(axis_ids, parent_of(plot)) if set(first) & set(ids)), None)
+    return bool(primary and axis_ids(plot)) and set(axis_ids(plot)[:2]) != set((primary or [])[:2])
 
 
 def axis_pair(root: Element, secondary: bool = False) -> tuple[Element | None, Element | None]:
