@@ -3,7 +3,7 @@
 import docx
 import pytest
 
-from office_mcp.selftest.cases.word.markup import p
+from office_mcp.selftest.cases.word.markup import level, p
 from tests.support.packages import parts_of
 from tests.support.pictures import pdf_texts
 from tests.support.quick import skip_in_quick_tier
@@ -70,6 +70,17 @@ def test_every_kind_of_number_and_reference_is_worked_out(agent, folder):
         "7",
     ]
     assert agent.edit(path, {"op": "update_fields"}).data["changes"][0]["count"] == 0
+
+
+def test_a_relative_number_leaves_out_the_levels_that_it_shares(agent, folder):
+    def item(depth, *parts):
+        return p(*parts, properties=f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="90"/></w:numPr>')
+
+    references = field(r"REF A \r \w", "(c)"), " ", field(r"REF A \w", "(c)"), " ", field(r"REF A \w", "(a)")
+    blocks = item(0, "One"), item(1, bookmark("A", "Target")), item(1, *references)
+    path = write(folder / "a.docx", *blocks, levels=level(0) + level(1, "lowerLetter", "(%2)"))
+    agent.edit(path, {"op": "update_fields"})
+    assert texts(agent, path)[2] == "(a) 1(a) (a)"
 
 
 def test_a_new_caption_renumbers_later_ones_as_tracked_changes(agent, folder):

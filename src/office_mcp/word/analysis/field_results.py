@@ -103,9 +103,14 @@ class FieldResults:
         holder = paragraph_of(start)
         if holder is None or (target := self._numbered.get(holder)) is None:
             return None
+        # Word's rules are not documented in full, so a result that names the target in more or less detail stays.
+        shown = field.result
+        if shown == label_in_context(target, len(re.findall(r"\w+", shown))):
+            return shown
         if "n" in field.switches:
             return target.label.strip().rstrip(".")
-        return label_in_context(target) if "w" in field.switches else self._relative_number(field, target)
+        # Contracts have `\r \w` together, for which Word gives the relative number.
+        return self._relative_number(field, target) if "r" in field.switches else label_in_context(target)
 
     def _relative_number(self, field: Field, target: NumberedParagraph) -> str:
         """The number without the levels that the field's own paragraph shares with it."""
@@ -115,13 +120,7 @@ class FieldResults:
             (at for at, (one, other) in enumerate(zip(theirs, ours, strict=False)) if one != other), len(ours)
         )
         parts = sum(len(re.findall(r"\w+", label)) for label in theirs[min(shared, len(theirs) - 1) :])
-        # Word's rule is not documented in full, so a result that fits the target in more or less detail stays.
-        shown = field.result
-        return (
-            shown
-            if shown == label_in_context(target, len(re.findall(r"\w+", shown)))
-            else label_in_context(target, parts)
-        )
+        return label_in_context(target, parts)
 
     @cached_property
     def _note_numbers(self) -> dict[Element, int]:
