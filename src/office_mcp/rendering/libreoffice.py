@@ -61,6 +61,12 @@ def find(settings: Settings) -> Path | None:
     return next((path for path in (*on_path, *usual) if path.is_file()), None)
 
 
+def lacks_math(settings: Settings) -> bool:
+    """Whether Writer is installed without Math, as Linux packages allow. It then leaves equations blank."""
+    folder = program.resolve().parent if (program := find(settings)) else None
+    return folder is not None and (folder / "libswlo.so").exists() and not (folder / "libsmlo.so").exists()
+
+
 def _program(settings: Settings) -> Path:
     if program := find(settings):
         return program

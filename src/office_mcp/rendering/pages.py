@@ -26,6 +26,9 @@ def print_package(source: RenderSource, package: Package, pages: range | None = 
         source.progress("Office is printing a copy")
         return "office", source.print_in_office(package.to_bytes())
     newer_charts.replace_newer_charts(package, list(package), source.document.report, lambda reference: None)
+    if libreoffice.lacks_math(source.document.settings) and b"oMath" in package.read(package.main_part):
+        message = "The equations are blank, because LibreOffice Math is not installed (apt install libreoffice-math)."
+        source.document.report.warn("equations_not_drawn", message)
     return "libreoffice", libreoffice.print_pdf(source.document.settings, package, source.progress, pages)
 
 
