@@ -61,7 +61,7 @@ function plain(owner, member, ours = (value) => value, theirs = (value) => value
 const ourWord = (word) => OURS[String(word)] ?? String(word).toLowerCase();
 
 /** @param {Setting} word */
-const theirWord = (word) =>
+export const theirWord = (word) =>
   Object.keys(OURS).find((key) => OURS[key] === word) ?? String(word).replace(/^./, (letter) => letter.toUpperCase());
 
 /** @param {Excel.Range} range */
@@ -125,7 +125,7 @@ function readFill(range, box) {
 }
 
 /** @type {Record<string, Property>} */
-const PROPERTIES = {
+export const PROPERTIES = {
   bold: plain(font, "bold"),
   italic: plain(font, "italic"),
   underline: plain(font, "underline", ourWord, theirWord),

@@ -31,8 +31,8 @@ Setting = bool | int | float | str | None
 in a cell, or a patterned fill."""
 
 
-class FormatProperties(Arguments):
-    """The font, fill, alignment and number format that a caller can set."""
+class FontProperties(Arguments):
+    """The font that a caller can set."""
 
     bold: bool | None = None
     """Bold, or not."""
@@ -48,6 +48,11 @@ class FormatProperties(Arguments):
     """In points."""
     font_color: Colour | None = None
     """#RRGGBB, a name such as red, or a theme colour such as accent1."""
+
+
+class FormatProperties(FontProperties):
+    """The font, fill, alignment and number format that a caller can set."""
+
     fill_color: ColourOrNone | None = None
     """#RRGGBB, a name such as red, a theme colour such as accent1, or none."""
     number_format: Annotated[NumberFormat, Field(min_length=1)] | None = None
@@ -69,7 +74,7 @@ class FormatProperties(Arguments):
 
 
 PROPERTIES = (*FormatProperties.model_fields, *SIDES)
-FONT_PROPERTIES = ("bold", "italic", "underline", "strikethrough", "font", "font_size", "font_color")
+FONT_PROPERTIES = tuple(FontProperties.model_fields)
 PLAIN: dict[str, Setting] = {
     **dict.fromkeys(("bold", "italic", "strikethrough", "wrap"), False),
     **dict.fromkeys(("underline", "fill_color", *SIDES), "none"),

@@ -12,6 +12,7 @@ from office_mcp.excel.cells.display_width import shown_text
 from office_mcp.excel.cells.values import Stored
 from office_mcp.excel.package.colours import Colours
 from office_mcp.excel.package.markup import X, is_true
+from office_mcp.excel.package.outline import mark_collapsed_groups
 from office_mcp.excel.package.sizes import (
     PADDING_PIXELS,
     column_entries,
@@ -75,6 +76,7 @@ def _set(workbook: Workbook, sizes: SetSizes) -> None:
     sheet = workbook.sheet(sizes.sheet)
     for sizing in sizes.sizings:
         (_size_rows if sizes.axis == "rows" else _size_columns)(sheet, sizing)
+        mark_collapsed_groups(sheet, sizes.axis, sizing.first, sizing.last)
 
 
 def _size_rows(sheet: Sheet, sizing: SizeChange) -> None:

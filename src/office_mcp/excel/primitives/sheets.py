@@ -37,7 +37,7 @@ def require_open_structure(book: BookState) -> None:
         raise OfficeError(
             Code.READ_ONLY,
             "The workbook's structure is protected, so its sheets cannot be changed.",
-            fix="Ask the user to lift it under Review > Protect Workbook.",
+            fix="Ask the user whether to lift the protection, then use unprotect_workbook.",
         )
 
 

@@ -3,23 +3,30 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from office_mcp.common.redline import Difference
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.analysis.searching import Search
-from office_mcp.excel.cells.addresses import Area, Ref, bounding_area
+from office_mcp.excel.cells.addresses import Area, Ref, bounding_area, cell_name
 from office_mcp.excel.cells.text import sample_value
 from office_mcp.excel.cells.values import Entry, Formula
 from office_mcp.excel.package.markup import RichText
 from office_mcp.excel.primitives.cell_writes import WriteCells, uniform_grid
+from office_mcp.excel.primitives.rich_text import CellText, MixedFonts, SetTextRuns, TextRun, TextRuns
+from office_mcp.excel.primitives.workbook import Book
 from office_mcp.excel.primitives.write_guards import arrays_in
 from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, column_writes, warn_of_flattening
+from office_mcp.excel.recipes.rich_text import to_plain_text, with_replacements
 from office_mcp.model.arguments import Json, Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 
+# For more, a copy of the workbook is quicker.
+_MOST_CELLS_ASKED = 200
+
 
 class ReplaceText(Search, Recipe):
-    """Replace text in cells. Text stays text, whatever it then looks like. Numbers and dates are left alone:
-    map_values replaces those."""
+    """Replace text in cells. Text stays text, whatever it then looks like, and its parts keep their fonts.
+    Numbers and dates are left alone: map_values replaces those."""
 
     op = "replace_text"
     example = {"find": "Acme", "replace": "Apex", "all": True}
@@ -33,7 +40,7 @@ class ReplaceText(Search, Recipe):
     def lower(self, document: Document) -> Iterator[Operation]:
         columns: dict[tuple[str, int], dict[int, Entry]] = {}
         samples: list[Json] = []
-        rich: list[str] = []
+        texts: dict[str, dict[str, str]] = {}
         count = 0
         for sheet, row, column, value, formula in self.cells(document, self.look_in != "text"):
             text = formula or value
@@ -58,8 +65,8 @@ class ReplaceText(Search, Recipe):
             if formula and not new.startswith("="):
                 message = "The replacement would take the `=` from a formula."
                 raise OfficeError(Code.INVALID_ARGUMENT, message, quote=str(Ref.cell(sheet, row, column)))
-            if isinstance(text, RichText):
-                rich.append(str(Ref.cell(sheet, row, column)))
+            if not formula and new and (isinstance(text, RichText) or document.is_live):
+                texts.setdefault(sheet, {})[cell_name(row, column)] = text
             columns.setdefault((sheet, column), {})[row] = Formula(formula=new) if formula else new or None
         if not count:
             fix = "The find view shows where text is. For the text of formulas, pass `look_in`."
@@ -73,10 +80,33 @@ class ReplaceText(Search, Recipe):
             )
         cells = sum(map(len, columns.values()))
         document.report.change("text_replaced", count=count, cells=cells, samples=samples[:SAMPLES])
-        warn_of_flattening(document, rich)
+        rich = {sheet: self._rich_cells(document, sheet, found) for sheet, found in texts.items()}
+        for sheet, present in rich.items():
+            yield from to_plain_text(sheet, present)
         yield from _legacy_arrays(document, columns)
         for (sheet, column), entries in columns.items():
             yield from column_writes(sheet, column, dict(sorted(entries.items())))
+        for sheet, present in rich.items():
+            if runs := {address: self._replaced_runs(cell) for address, cell in present.items() if cell.is_rich}:
+                yield SetTextRuns(sheet=sheet, cells=runs)
+
+    def _rich_cells(self, document: Document, sheet: str, texts: dict[str, str]) -> dict[str, CellText]:
+        """The cells whose fonts can be kept. Warns of what cannot."""
+        addresses = [address for address, text in texts.items() if isinstance(text, RichText)]
+        # Only a small range is searched in the open workbook itself, whose values do not tell of their fonts.
+        if not addresses and self.range:
+            few = len(texts) <= _MOST_CELLS_ASKED
+            addresses = document.read(MixedFonts(sheet=sheet, cells=list(texts))).cells if few else list(texts)
+        cells = document.read(TextRuns(sheet=sheet, cells=addresses)).cells if addresses else {}
+        is_locked = not document.is_closed_file and document.read(Book()).sheet(sheet).protected
+        can_keep = not cells or (not is_locked and document.supports("ExcelApi", "1.18"))
+        lost = [address for address, cell in cells.items() if cell.has_phonetics or (cell.is_rich and not can_keep)]
+        warn_of_flattening(document, [str(Ref(sheet, Area.of(address))) for address in lost])
+        return cells if can_keep else {}
+
+    def _replaced_runs(self, cell: CellText) -> list[TextRun]:
+        found = self.pattern.finditer(cell.text)
+        return with_replacements(cell.runs, [Difference(*match.span(), self.replace) for match in found])
 
 
 def _legacy_arrays(document: Document, columns: dict[tuple[str, int], dict[int, Entry]]) -> list[WriteCells]:

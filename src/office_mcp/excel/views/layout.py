@@ -8,13 +8,15 @@ from office_mcp.excel.analysis.named_places import named_places
 from office_mcp.excel.analysis.records import sheet_first
 from office_mcp.excel.analysis.regions import regions
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, column_letters
-from office_mcp.excel.cells.axes import Axis, span_of, with_span
+from office_mcp.excel.cells.axes import Axis, limit_of, span_of, with_span
 from office_mcp.excel.cells.header_codes import SECTIONS, decode_section
 from office_mcp.excel.formulas.references import iter_references
 from office_mcp.excel.package.markup import X
+from office_mcp.excel.package.outline import outlined_lines
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.filters import FilterOf
 from office_mcp.excel.primitives.formats import Formats
+from office_mcp.excel.primitives.groups import OutlineLevels
 from office_mcp.excel.primitives.hyperlinks import Links
 from office_mcp.excel.primitives.merges import Merges
 from office_mcp.excel.primitives.page_setup import HEADERS, PAPERS, SETTINGS, USUAL_MARGINS, Page, PageBreaks, Scaling
@@ -71,6 +73,18 @@ def _sizes(workbook: Workbook, ref: Ref) -> Iterator[Json]:
                 yield {"kind": axis, "range": lines} | ({"hidden": True} if each.hidden else {"size": each.size})
 
 
+def _groups(workbook: Workbook, ref: Ref) -> Iterator[Json]:
+    axes: list[Axis] = ["columns", "rows"]
+    for axis in axes:
+        lines = outlined_lines(workbook.sheet(ref.sheet), axis, 1, limit_of(axis))
+        for group in read_file(
+            workbook, OutlineLevels(sheet=ref.sheet, axis=axis, first=1, last=limit_of(axis))
+        ).groups():
+            if (area := with_span(WHOLE_SHEET, axis, (group.first, group.last))).overlaps(ref.area):
+                collapsed = all(lines[number].hidden for number in range(group.first, group.last + 1))
+                yield {"kind": "group", "range": str(area), "level": group.level, "collapsed": collapsed}
+
+
 def _screen(workbook: Workbook, sheet: str) -> Json:
     viewpoint = read_file(workbook, Viewpoint(sheet=sheet)).model_dump(exclude={"is_active"})
     return read_file(workbook, Grid(sheet=sheet)).model_dump() | viewpoint
@@ -100,14 +114,14 @@ def _printing(workbook: Workbook, sheet: str) -> Json:
 
 class Layout(Paging, View):
     """A sheet's frozen panes, tab colour, gridlines, zoom and print set-up, and as `items` its merges, links, filters,
-    and the columns and rows that are hidden or have a size of their own, in points."""
+    groups, and the columns and rows that are hidden or have a size of their own, in points."""
 
     view = "layout"
     example = {"range": "Model", "kinds": ["merge"]}
 
     range: str
     """A sheet, table or range."""
-    kinds: list[Literal["merge", "link", "filter", "columns", "rows"]] | None = None
+    kinds: list[Literal["merge", "link", "filter", "group", "columns", "rows"]] | None = None
     """Of items. By default all."""
 
     def render(self, document: Document) -> Json:
@@ -117,6 +131,7 @@ class Layout(Paging, View):
         links = document.read(Links(range=str(ref))).links
         items += [{"kind": "link", "range": at, **link.model_dump(exclude_none=True)} for at, link in links.items()]
         items += [each for each in _filters(document, sheet) if area.overlaps(Area.of(each["range"]))]
+        items += _groups(workbook, ref)
         items += _sizes(workbook, ref)
         return {
             "sheet": sheet,

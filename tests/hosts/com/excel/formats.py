@@ -35,12 +35,17 @@ class Coloured:
 
 class Font(Coloured):
     Bold, Italic, Strikethrough = forwarded("bold"), forwarded("italic"), forwarded("strikethrough")
-    Name, Size, Color = forwarded("name"), forwarded("size"), forwarded("color", colour_of, number_of)
+    Name, Size, Color = (
+        forwarded("name"),
+        forwarded("size"),
+        forwarded("color", colour_of, lambda colour: colour and number_of(colour)),
+    )
     Underline = forwarded(
         "underline",
         lambda value: word("XlUnderlineStyle", "xlUnderlineStyle")(value).replace("Accounting", "Accountant"),
-        lambda name: constant(
-            "excel", "XlUnderlineStyle", f"xlUnderlineStyle{name.replace('Accountant', 'Accounting')}"
+        lambda name: (
+            name
+            and constant("excel", "XlUnderlineStyle", f"xlUnderlineStyle{name.replace('Accountant', 'Accounting')}")
         ),
     )
 
