@@ -15,6 +15,9 @@ from office_mcp.ooxml.charts.content import Point
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 from office_mcp.rendering import newer_charts
+from office_mcp.rendering.row_heights import fit_rows
+from office_mcp.rendering.sparklines import draw_sparklines
+from office_mcp.rendering.table_styles import paint_table_styles
 
 _PRINTING = ("printOptions", "pageMargins", "pageSetup", "headerFooter", "rowBreaks", "colBreaks")
 _PAPER_A3 = "8"
@@ -84,13 +87,21 @@ def as_on_screen(sheet: Sheet, area: Area) -> None:
     sheet.child("pageSetup").attrib.update({"paperSize": _PAPER_A3, "orientation": "landscape"})
 
 
-def with_values(workbook: Workbook, report: Report) -> Package:
-    """The package with results in place of formulas, since LibreOffice lacks newer functions and differs on others."""
+def with_values(workbook: Workbook, report: Report, area: Area = WHOLE_SHEET) -> Package:
+    """The package with results in place of formulas, since LibreOffice lacks newer functions and differs on others.
+
+    What it would not draw is painted in, within `area` of each sheet that is shown.
+    """
     package, settings = workbook.package, workbook.tree.find(f"{X}calcPr")
     workbook.flush()
     stale = settings is not None and is_true(settings.get("fullCalcOnLoad"))
     if stale or any(_WITHOUT_RESULT.search(package.read(sheet.part)) for sheet in workbook.sheets):
         _store_our_results(workbook, report)
+    for sheet in (each for each in workbook.sheets if _is_shown(each.entry)):
+        paint_table_styles(sheet, area)
+        fit_rows(sheet, area)
+        draw_sparklines(sheet, area)
+    workbook.flush()
     parts = {link.id: link.target for link in package.relationships(workbook.part)}
     visible = [parts.get(entry.get(R_ID, ""), "") for entry in workbook.entries if _is_shown(entry)]
     drawings = [drawing for part in visible if (drawing := package.related(part, "drawing"))]

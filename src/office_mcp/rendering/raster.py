@@ -14,6 +14,7 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.layout import PageLink
 from office_mcp.rendering.canvas import Canvas
 from office_mcp.rendering.requests import LONGEST_SIDE_IN_A_FILE
+from office_mcp.rendering.sheet_grid import soften_grid
 
 LONGEST_SIDE = 2000
 # Base64 adds a third, and some clients refuse a result of more than a megabyte.
@@ -91,10 +92,12 @@ def page_picture(pdf: bytes, number: int, width: int) -> Image.Image:
         return _render_page(page, min((width - 0.01) / across, (_most_height(width) - 0.01) / down))
 
 
-def trimmed_picture(pdf: bytes, width: int, most_zoom: float = 3) -> Image.Image:
-    """The first page without its empty surroundings."""
+def trimmed_picture(pdf: bytes, width: int, most_zoom: float = 3, has_grid: bool = False) -> Image.Image:
+    """The first page without its empty surroundings. `has_grid` is for cells that LibreOffice printed."""
     with _open_pdf(pdf) as document:
         page = document[0]
+        if has_grid:
+            soften_grid(page)
         across, down = page.get_size()
         scale = _SURVEY_PIXELS / max(across, down)
         survey = _render_page(page, scale)

@@ -3,7 +3,7 @@
 import base64
 
 from office_mcp.errors import Code, OfficeError
-from office_mcp.excel.cells.addresses import Area, Ref, bounding_area, quoted_sheet, split_sheet
+from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, bounding_area, quoted_sheet, split_sheet
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.range_picture import RangePicture
 from office_mcp.excel.primitives.shared.resolving import resolve, sheet_named, within_used
@@ -46,19 +46,22 @@ def _chart_sheet(document: Document, name: str | None) -> str | None:
     return next((known for known in names if known.casefold() == name.casefold()), None)
 
 
-def _pdf(source: RenderSource, copy: Workbook) -> tuple[Renderer, bytes]:
+def _pdf(source: RenderSource, copy: Workbook, area: Area = WHOLE_SHEET) -> tuple[Renderer, bytes]:
     """Print a copy of a workbook. Excel gets a copy too, since the user's workbook would need a new page set-up."""
     if source.print_in_office:
         source.progress("Excel is printing a copy")
         copy.flush()
         return "office", source.print_in_office(copy.package.to_bytes())
-    package = print_copy.with_values(copy, source.document.report)
+    package = print_copy.with_values(copy, source.document.report, area)
     return "libreoffice", libreoffice.print_pdf(source.document.settings, package, source.progress)
 
 
-def _print_picture(source: RenderSource, copy: Workbook, width: int, facts: Json) -> RenderResult:
-    renderer, pdf = _pdf(source, copy)
-    return RenderResult(renderer, [RenderedPicture(raster.trimmed_picture(pdf, width), facts)])
+def _print_picture(
+    source: RenderSource, copy: Workbook, width: int, facts: Json, area: Area | None = None
+) -> RenderResult:
+    renderer, pdf = _pdf(source, copy, area or WHOLE_SHEET)
+    picture = raster.trimmed_picture(pdf, width, has_grid=area is not None and renderer == "libreoffice")
+    return RenderResult(renderer, [RenderedPicture(picture, facts)])
 
 
 def render(source: RenderSource, options: RenderOptions) -> RenderResult:
@@ -86,7 +89,7 @@ def render(source: RenderSource, options: RenderOptions) -> RenderResult:
         return RenderResult("office", pictures)
     print_copy.print_only(copy := document.scratch(Workbook), *ref)
     print_copy.as_on_screen(copy.sheet(ref.sheet), ref.area)
-    return _print_picture(source, copy, options.width, facts)
+    return _print_picture(source, copy, options.width, facts, ref.area)
 
 
 def _whole_sheet(document: Document, sheet: str, with_drawings: bool) -> Ref:

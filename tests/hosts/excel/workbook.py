@@ -137,7 +137,7 @@ class Workbook:
     listeners = {}
     """For each event, what other modules run: `opened(workbook, content)`, `renamed(worksheet, old_name)`,
     `deleting(worksheet)`, `entering(range, cells_with_entries, afterwards)`, which may add functions to that list,
-    `written(range)` and `exported(workbook, parts)`, which may change that dict of bytes."""
+    `written(range)`, `exporting(workbook)` and `exported(workbook, parts)`, which may change that dict of bytes."""
 
     def __init__(self, path):
         content = path.read_bytes()
@@ -227,6 +227,7 @@ class Workbook:
 
     def export(self):
         self.book.active = self.active.sheet
+        self.announce("exporting", self)
         self.changed()
         parts = saving.parts_with_results(self.book, self.results)
         self.announce("exported", self, parts)

@@ -12,7 +12,7 @@ from office_mcp.excel.package.colours import Colours
 from office_mcp.excel.package.markup import RichText, X, string_item
 from office_mcp.excel.package.rows import Row
 from office_mcp.excel.package.sheet_part import CellAt, stored_extent, style_of
-from office_mcp.excel.package.sizes import column_entries
+from office_mcp.excel.package.sizes import column_entries, forget_fitted_heights
 from office_mcp.excel.package.style_properties import derive_style, font_of, properties_of, runs_of, with_runs_in
 from office_mcp.excel.package.theme_colours import theme_colour_of, with_theme_colour
 from office_mcp.excel.package.workbook import Sheet, Workbook
@@ -28,7 +28,7 @@ from office_mcp.model.app import on_file
 from office_mcp.ooxml.theme import ensure_theme
 
 
-def _varied_part(sheet: Sheet, area: Area) -> Area:
+def varied_part(sheet: Sheet, area: Area) -> Area:
     """The area up to a last row and column that stand for all beyond them."""
     if area.size <= 1000:
         return area
@@ -67,7 +67,7 @@ def _read(workbook: Workbook, probe: Formats) -> FormatsState:
     name, area = probe.ref
     if (sheet := workbook.find(name)) is None:
         return FormatsState(layers={})
-    colours, varied = Colours(workbook), _varied_part(sheet, area)
+    colours, varied = Colours(workbook), varied_part(sheet, area)
     look = cache(lambda style: properties_of(workbook.styles, colours, style))
     lefts = [*varied.columns, area.right + 1]
     styles_of = cache(lambda shifted: _styles_with_margin(sheet, shifted))
@@ -108,7 +108,7 @@ def _run_fonts(text: RichText, cell: Mapping[str, Setting], colours: Colours) ->
 @on_file(ThemeColors)
 def _theme_colours(workbook: Workbook, probe: ThemeColors) -> ThemeColorsState:
     sheet, area = workbook.sheet(probe.ref.sheet), probe.ref.area
-    varied = _varied_part(sheet, area)
+    varied = varied_part(sheet, area)
     styles, lefts = sheet.styles(varied), [*varied.columns, area.right + 1]
     colour_of = cache(partial(theme_colour_of, workbook.styles))
     layers = {}
@@ -158,10 +158,13 @@ def _set(workbook: Workbook, formats: SetFormats) -> None:
             sheet.write(
                 (r, c, cell._replace(value=string_item(with_runs_in(text.markup, font)))) for (r, c, cell), text in rich
             )
-    _apply(sheet, strokes)
+    restyle_areas(sheet, strokes)
+    for paint in formats.paints:
+        if not paint.settings.keys().isdisjoint(("font_size", "wrap")):
+            forget_fitted_heights(sheet, Area.of(paint.area))
 
 
-def _apply(sheet: Sheet, strokes: list[tuple[Area, Callable[[int], int]]]) -> None:
+def restyle_areas(sheet: Sheet, strokes: list[tuple[Area, Callable[[int], int]]]) -> None:
     """Bounded strokes that follow one another share a pass over the rows."""
     for open_ended, group in groupby(strokes, lambda stroke: is_open_ended(stroke[0])):
         by_row: dict[int, list[tuple[range, Callable[[int], int]]]] = {}

@@ -10,6 +10,7 @@ from office_mcp.excel.cells.format_properties import ThemeColor
 from office_mcp.excel.package.cell_markup import Cell
 from office_mcp.excel.package.colours import Colours
 from office_mcp.excel.package.markup import RichText, X, decode_text, element, encode_text, string_item
+from office_mcp.excel.package.sizes import forget_fitted_heights
 from office_mcp.excel.package.style_properties import font_of, runs_of, with_font
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.rich_text import (
@@ -129,5 +130,7 @@ def _set_runs(workbook: Workbook, change: SetTextRuns) -> None:
         # Black and white need no theme.
         if any(run.font.theme_color and run.font.theme_color.index > 1 for run in runs):
             ensure_theme(workbook.package, "xl")
+        if "font_size" in change.varying:
+            forget_fitted_heights(sheet, area)
         written.append((area.top, area.left, cell._replace(value=_value(workbook, cell, runs))))
     sheet.write(written)

@@ -10,7 +10,7 @@ from office_mcp.ooxml.charts.parts import chart_part_of
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 
-DrawingKind = Literal["chart", "image"]
+DrawingKind = Literal["chart", "image", "shape"]
 
 
 DRAWING_NAMESPACE = "http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing"
@@ -35,13 +35,18 @@ class StoredDrawing(NamedTuple):
         return next(self.element.iterancestors(f"{D}grpSp"), None) is not None
 
 
+def _shape_name(shape: Element) -> str:
+    return next((each.get("name") or f"Shape {each.get('id')}" for each in shape.iter(f"{D}cNvPr")), "")
+
+
 class DrawingIndex:
-    """The charts and pictures of one drawing part."""
+    """The charts, pictures and shapes of one drawing part."""
 
     def __init__(self, package: Package, part: str) -> None:
         self._package, self._part = package, part
         self._by_kind: dict[DrawingKind, dict[Element, StoredDrawing]] = {"chart": {}, "image": {}}
         self._by_name: dict[str, dict[Element, StoredDrawing]] = defaultdict(dict)
+        self._shapes: dict[str, dict[Element, StoredDrawing]] = defaultdict(dict)
         self.measured: dict[Element, tuple[object, Any]] = {}
         """For whoever measures them: by element, what it was measured with and the outcome."""
         self.highest_id = 1
@@ -59,8 +64,24 @@ class DrawingIndex:
                 name = identity.get("name") or f"{'Picture' if picture else 'Chart'} {identity.get('id')}"
                 drawn = StoredDrawing(name, "image" if picture else "chart", self._part, element, anchor)
                 self._by_kind[drawn.kind][element] = self._by_name[name][element] = drawn
+        for element in tree.iter(f"{D}sp"):
+            anchor, identity = next(element.iterancestors(*_ANCHORS), None), element.find(f"*/{D}cNvPr")
+            # A form control, and the stand-in for a slicer or a newer chart, are shapes only in their markup.
+            is_own = (
+                next(element.iterancestors("{*}Fallback"), None) is None and element.find(".//{*}compatExt") is None
+            )
+            if anchor is not None and identity is not None and is_own:
+                name = _shape_name(element)
+                self._shapes[name.casefold()][element] = StoredDrawing(name, "shape", self._part, element, anchor)
+
+    def shapes(self, name: str | None) -> list[StoredDrawing]:
+        """The text boxes and shapes of that name, whatever its case, or all of them for None."""
+        found = self._shapes.values() if name is None else [self._shapes.get(name.casefold(), {})]
+        return [drawn for alike in found for drawn in alike.values()]
 
     def remove(self, tree: Element) -> None:
+        for element in tree.iter(f"{D}sp"):
+            self._shapes[_shape_name(element).casefold()].pop(element, None)
         for element in tree.iter(f"{D}graphicFrame", f"{D}pic"):
             for drawings in self._by_kind.values():
                 if drawn := drawings.pop(element, None):

@@ -18,6 +18,7 @@ from office_mcp.ooxml.xml import Element
 
 PADDING_PIXELS = 5
 _HIDDEN_ROW = re.compile(rb"""<row r="(\d+)"[^>]*\s(?:hidden=["'](?:1|true)|ht=["']0(?:\.0*)?["'])""")
+_FITTED_ROW = re.compile(rb"""<row r="(\d+)"(?![^>]*\scustomHeight=["'][1t])[^>]*\sht=["'][1-9]""")
 
 
 def digit_points(workbook: Workbook) -> float:
@@ -109,3 +110,15 @@ def _hidden_in(block: Block) -> list[int]:
         block.memo[_hidden_in] = list(map(int, _HIDDEN_ROW.findall(block.markup))) if may_have else []
     rows: list[int] = block.memo[_hidden_in]
     return rows
+
+
+def forget_fitted_heights(sheet: Sheet, area: Area) -> None:
+    """After a change that may need taller rows. Excel keeps a stored height when it opens a file, even one that it
+    only fitted, and fits the rows that have none."""
+    found = (
+        each
+        for block in sheet.blocks_in(area)
+        for each in _FITTED_ROW.findall(block.markup, *block.span(area.top, area.bottom))
+    )
+    if numbers := [number for number in map(int, found) if number in area.rows]:
+        sheet.set_row_attributes(numbers, ht=None)

@@ -1,4 +1,4 @@
-"""The styles part. Entries are only ever added, so no cell's index goes stale."""
+"""The styles part. No format of cells is ever removed, so no cell's index goes stale."""
 
 from copy import deepcopy
 from typing import Literal
@@ -10,7 +10,7 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 
-Table = Literal["fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "dxfs"]
+Table = Literal["fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs"]
 
 _ORDER = (
     *("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs", "tableStyles"),
@@ -97,12 +97,42 @@ class Styles:
             for default in () if self.entries(table) else xml.parse(BLANK_STYLES).findall(f"{X}{table}/*"):
                 self.add(table, default)
         if (identity := _identity(entry)) not in self._indexes[table]:
-            parent, entries = xml.child_in_order(self.edit(), f"{X}{table}", _ORDER), self.entries(table)
-            parent.append(added := deepcopy(entry))
-            self._indexes[table][identity] = len(entries)
-            entries.append(added)
-            parent.set("count", str(len(entries)))
+            self._indexes[table][identity] = self.append(table, deepcopy(entry))
         return self._indexes[table][identity]
+
+    def append(self, table: Table, entry: Element) -> int:
+        """Add this very entry, even if there is one like it. Returns its index."""
+        parent, entries = xml.child_in_order(self.edit(), f"{X}{table}", _ORDER), self.entries(table)
+        parent.append(entry)
+        entries.append(entry)
+        parent.set("count", str(len(entries)))
+        return len(entries) - 1
+
+    def replace(self, table: Table, index: int, entry: Element) -> None:
+        """Change an entry, and with it everything that has its index."""
+        entries, known = self.entries(table), self._indexes.get(table, {})
+        if known.get(_identity(entries[index])) == index:
+            del known[_identity(entries[index])]
+        xml.child_in_order(self.edit(), f"{X}{table}", _ORDER).replace(entries[index], entry)
+        entries[index] = entry
+        self._codes.pop(index, "")
+
+    def remove_named(self, entry: Element) -> None:
+        """Remove a `cellStyle` that no cell's format is based on, with its own format. Later ones are renumbered."""
+        index = int(entry.get("xfId", 0))
+        is_shared = sum(each.get("xfId") == entry.get("xfId") for each in self.entries("cellStyles")) > 1
+        doomed: dict[Table, Element] = {"cellStyles": entry}
+        if not is_shared:
+            doomed["cellStyleXfs"] = self.get("cellStyleXfs", index)
+            for later in (*self.entries("cellStyles"), *self.entries("cellXfs")):
+                if int(later.get("xfId", 0)) > index:
+                    later.set("xfId", str(int(later.get("xfId", 0)) - 1))
+        for table, each in doomed.items():
+            parent = xml.child_in_order(self.edit(), f"{X}{table}", _ORDER)
+            parent.remove(each)
+            self.entries(table).remove(each)
+            parent.set("count", str(len(self.entries(table))))
+        self._indexes.clear()
 
     def part_of(self, style: int, part: Literal["font", "fill", "border"]) -> Element:
         tables: dict[str, Table] = {"font": "fonts", "fill": "fills", "border": "borders"}

@@ -117,7 +117,7 @@ class AreaFormat(Arguments):
     """By property, the theme's colour to use in place of the one in `settings`. A pane cannot."""
 
 
-def _resolve_theme_names(document: Document, paint: AreaFormat) -> AreaFormat:
+def resolve_theme_names(document: Document, paint: AreaFormat) -> AreaFormat:
     """Replaces each theme colour's name with its value, and notes it in `theme_colors` where that can be stored."""
     for name in _COLOURED:
         line_style, space, colour = str(paint.settings.get(name, "")).rpartition(" ")
@@ -156,7 +156,7 @@ class SetFormats(ScopedPrimitive):
 
     def bind(self, document: Document) -> Self:
         require_allowed(document, self.sheet, None if "locked" in self._probe.properties else "format_cells")
-        return self.model_copy(update={"paints": [_resolve_theme_names(document, paint) for paint in self.paints]})
+        return self.model_copy(update={"paints": [resolve_theme_names(document, paint) for paint in self.paints]})
 
     def cell_count(self) -> int:
         areas = [Area.of(paint.area) for paint in self.paints]
