@@ -116,3 +116,24 @@ def test_an_open_sheet_comes_with_a_picture_of_each_chart(agent, office, plain):
     ]
     cells, chart = pictures(reply)
     assert share_of(cells, RED) > 0 and share_of(chart, RED) == 0 and share_of(chart, (255, 255, 255)) < 0.99
+
+
+def test_a_range_looks_as_it_does_in_excel(agent, folder):
+    agent.edit(
+        path := agent.create(folder / "look.xlsx"),
+        {
+            "op": "set_values",
+            "range": "A1",
+            "values": [["HHH", None, None], [1, 9, 4], ["Id", "Sum", None], [1, 2, None]],
+        },
+        {"op": "format_range", "range": "A1", "font_size": 48, "font_color": "#00FF00"},
+        {"op": "format_range", "range": "D3:E4", "borders": [{"color": "#FF0000"}]},
+        {"op": "add_sparklines", "range": "D2", "data": "A2:C2", "color": "#0000FF"},
+        {"op": "create_table", "range": "A3:B4"},
+    )
+    (picture,) = pictures(render(agent, path, range="A1:F8"))
+    # Black gridlines made 3% of it, and hid most of the red border.
+    assert share_of(picture, (0, 0, 0)) < 0.006 and share_of(picture, RED) > 0.001
+    assert share_of(picture, BLUE) > 0.0002 and share_of(picture, (68, 114, 196)) > 0.01
+    headings = picture.crop((0, 0, picture.width, picture.height // 14))
+    assert share_of(headings, GREEN) == 0 < share_of(picture, GREEN) and picture.height > picture.width * 0.55

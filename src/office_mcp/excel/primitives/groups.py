@@ -1,5 +1,6 @@
 """Groups of rows and columns."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -55,7 +56,8 @@ class OutlineLevels(ScopedProbe[OutlineLevelsState]):
 class LevelChange(LevelSpan):
     """The level to give some lines, and the one that they have, since Office.js changes it a step at a time."""
 
-    was: int
+    was: int = 0
+    """Binding fills it in."""
 
 
 class SetOutlineLevels(ScopedPrimitive):
@@ -75,7 +77,16 @@ class SetOutlineLevels(ScopedPrimitive):
 
     def bind(self, document: Document) -> Self:
         require_allowed(document, self.sheet, None)
-        return self
+        present = document.read(self._probe).spans
+        ends = [span.last for span in present]
+        changes = [
+            LevelChange(
+                first=max(span.first, now.first), last=min(span.last, now.last), level=span.level, was=now.level
+            )
+            for span in self.spans
+            for now in present[bisect_left(ends, span.first) : bisect_left(ends, span.last) + 1]
+        ]
+        return self.model_copy(update={"spans": changes})
 
     def targets(self) -> Sequence[Probe[Any]]:
         return [self._probe]

@@ -145,6 +145,7 @@ class ShiftLines(ScopedPrimitive):
             return None
         restoration.operations.append(back)
         restoration.cells(band, formatted)
+        restoration.lines(self.sheet, self.axis, first, last)
         sizes = Sizes(sheet=self.sheet, axis=self.axis, first=first, last=last)
         restoration.operations.append(restore_sizes(sizes, read_file(restoration.workbook, sizes)))
         frozen = read_file(restoration.workbook, Frozen(sheet=self.sheet))

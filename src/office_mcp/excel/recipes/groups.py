@@ -34,7 +34,7 @@ def _label(axis: Axis, span: LevelSpan) -> str:
 
 
 def _relevel(sheet: str, axis: Axis, spans: Sequence[LevelSpan], step: int) -> SetOutlineLevels:
-    changes = [LevelChange(first=s.first, last=s.last, level=max(s.level + step, 0), was=s.level) for s in spans]
+    changes = [LevelChange(first=s.first, last=s.last, level=max(s.level + step, 0)) for s in spans]
     return SetOutlineLevels(sheet=sheet, axis=axis, spans=changes)
 
 

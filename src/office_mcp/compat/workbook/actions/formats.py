@@ -9,6 +9,7 @@ from office_mcp.compat.workbook.result import needs_input
 from office_mcp.compat.workbook.values import Values
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.cells.addresses import MAX_COLUMNS, MAX_ROWS, Ref, column_letters, split_sheet
+from office_mcp.excel.primitives.page_setup import Page, Scaling
 from office_mcp.excel.primitives.panes import Frozen
 from office_mcp.excel.primitives.workbook import Book
 from office_mcp.excel.recipes.typed_entries import number_format_strips
@@ -177,7 +178,7 @@ def readability(context: ActionContext) -> Iterator[Json]:
     range = context.range if context.place.kind == "sheet" else context.block
     density = options.choice(_DENSITIES, "presentationMode", default="working_sheet")
     if options.given.get("presentationMode") == "print_ready":
-        context.warn("Page set-up is not changed. validate_print_layout checks the print area.")
+        yield from _fit_for_print(context)
     styling = op("improve_readability", range=range, preserve=_preserve(context, options), aspects=aspects)
     yield styling | omit_empty(
         density=options.text("density") or density, palette=options.text("palette"), like=_reference_sheet(options)
@@ -194,6 +195,12 @@ def readability(context: ActionContext) -> Iterator[Json]:
     elif options.text("styleDepth").lower() == "comprehensive":
         for rule in _dropdowns(context, range):
             context.offer("validation", rule, would="Add a dropdown.", range=rule["range"], options=rule["values"])
+
+
+def _fit_for_print(context: ActionContext) -> Iterator[Json]:
+    """A scale that the user chose stays."""
+    if context.document.read(Page(sheet=context.sheet, settings=["scaling"])).scaling == Scaling(percent=100):
+        yield op("set_page", sheet=context.sheet, pages_wide=1)
 
 
 def _dropdowns(context: ActionContext, range: str) -> list[Json]:

@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import get_args
 
 from lxml import etree
 
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, parse_area
-from office_mcp.excel.cells.axes import Axis, span_of, with_span
+from office_mcp.excel.cells.axes import Axis, limit_of, span_of, with_span
 from office_mcp.excel.formulas.references import translate
 from office_mcp.excel.formulas.spelling import comparable
 from office_mcp.excel.package.colours import Colours
@@ -16,6 +17,7 @@ from office_mcp.excel.package.columns import MANY_ROWS
 from office_mcp.excel.package.drawings import D
 from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import X, is_true
+from office_mcp.excel.package.outline import outlined_lines
 from office_mcp.excel.package.reference_updates.rules import rules_of
 from office_mcp.excel.package.sheet_part import stored_extent
 from office_mcp.excel.package.style_properties import properties_of
@@ -24,7 +26,9 @@ from office_mcp.excel.primitives.comments import Notes, Threads
 from office_mcp.excel.primitives.conditional_formats import PlacedRule, SheetRules
 from office_mcp.excel.primitives.filters import FilterOf
 from office_mcp.excel.primitives.hyperlinks import Links
+from office_mcp.excel.primitives.page_setup import Page, Scaling
 from office_mcp.excel.primitives.panes import Frozen
+from office_mcp.excel.primitives.sheet_views import Grid
 from office_mcp.excel.primitives.validations import PlacedValidation, SheetValidations
 from office_mcp.model.app import read_file
 from office_mcp.ooxml.fingerprints import drawing_content
@@ -214,6 +218,11 @@ def _settings(sheet: Sheet) -> Iterator[object]:
     yield [etree.QName(each).localname for each in tree.iter(f"{X}picture", f"{X}control", f"{X}oleObject")]
     yield [(each.name, comparable(each.formula)) for each in workbook.names() if each.sheet == sheet.name]
     yield sorted((each.name, each.ref.area) for each in workbook.tables().values() if each.sheet == sheet.name)
+    yield read_file(workbook, Grid(sheet=sheet.name)).model_dump(exclude_defaults=True)
+    scaling = read_file(workbook, Page(sheet=sheet.name, settings=["scaling"])).scaling
+    yield scaling != Scaling(percent=100) and scaling and scaling.fingerprint()
+    for axis in get_args(Axis):
+        yield {at: line.level for at, line in outlined_lines(sheet, axis, 1, limit_of(axis)).items() if line.level}
 
 
 def work_on_sheet(workbook: Workbook, name: str) -> Found:

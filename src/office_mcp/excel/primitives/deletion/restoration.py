@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from office_mcp.excel.cells.addresses import Area, Ref
+from office_mcp.excel.cells.axes import Axis
 from office_mcp.excel.cells.blocks import join_areas
 from office_mcp.excel.formulas.spelling import from_file
 from office_mcp.excel.package.formula_sites import related_parts
@@ -12,12 +13,15 @@ from office_mcp.excel.package.reference_updates.rules import rules_of
 from office_mcp.excel.package.reference_updates.workbook import Dependent
 from office_mcp.excel.package.sheet_part import stored_extent
 from office_mcp.excel.package.workbook import Workbook
+from office_mcp.excel.primitives.cell_styles import ApplyCellStyles, StyleNames
 from office_mcp.excel.primitives.cell_writes import WriteCells, uniform_grid
 from office_mcp.excel.primitives.comments import Notes, SetNoteText, SetThread, Threads
 from office_mcp.excel.primitives.formats import Formats, restore_formats
+from office_mcp.excel.primitives.groups import LevelChange, OutlineLevels, SetOutlineLevels
 from office_mcp.excel.primitives.hyperlinks import Links, SetLink
 from office_mcp.excel.primitives.merges import Merges, SetMerges
 from office_mcp.excel.primitives.names import SetName
+from office_mcp.excel.primitives.page_setup import PageBreaks
 from office_mcp.model.app import read_file
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Inverse, Operation
@@ -61,6 +65,7 @@ class Restoration:
             if any(isinstance(cell.value, RichText) for _, _, cell in sheet.cells(area)):
                 self.losses.append("the formatting within a cell's text")
         if formatted:
+            self._named_styles(Ref(ref.sheet, formatted))
             self.add(restore_formats(self._document, Formats(range=str(Ref(ref.sheet, formatted))), has_copy=True))
         for at, link in read_file(workbook, Links(range=range)).links.items():
             self.operations.append(SetLink(range=str(Ref(ref.sheet, Area.of(at))), link=link))
@@ -75,6 +80,35 @@ class Restoration:
             cell, texts = str(Ref(ref.sheet, Area.of(thread.cell))), [message.text for message in thread.messages]
             again = SetThread(cell=cell, keep=0, add=texts, resolved=thread.resolved)
             self.add(Inverse([again], "the authors and dates of comments"))
+
+    def _add_unless_protected(self, sheet: str, operation: Operation, what: str) -> None:
+        """For what no protection allows, although it may allow the deletion."""
+        if self.workbook.sheet(sheet).protected:
+            self.losses.append(what)
+        else:
+            self.operations.append(operation)
+
+    def _named_styles(self, ref: Ref) -> None:
+        areas = read_file(self.workbook, StyleNames(range=str(ref))).areas
+        if any(name != "Normal" for _, name in areas):
+            self._add_unless_protected(
+                ref.sheet, ApplyCellStyles(sheet=ref.sheet, areas=areas), "the names of cells' styles"
+            )
+
+    def lines(self, sheet: str, axis: Axis, first: int, last: int) -> None:
+        """The groups and page breaks of whole rows or columns, which come back in the groups of those before them."""
+        around = read_file(self.workbook, OutlineLevels(sheet=sheet, axis=axis, first=max(first - 1, 1), last=last))
+        if any(span.level for span in around.spans):
+            spans = [
+                LevelChange(first=max(s.first, first), last=s.last, level=s.level)
+                for s in around.spans
+                if s.last >= first
+            ]
+            self._add_unless_protected(
+                sheet, SetOutlineLevels(sheet=sheet, axis=axis, spans=spans), f"groups of {axis}"
+            )
+        if any(first <= line <= last for line in read_file(self.workbook, PageBreaks(sheet=sheet, axis=axis)).before):
+            self.losses.append("a page break")
 
     def _contents(self, ref: Ref) -> None:
         clearing = WriteCells(range=str(ref), cells=uniform_grid(ref.area, None))
