@@ -226,7 +226,17 @@ def test_a_workbooks_password_is_checked_and_never_stored(agent, folder, tmp_pat
     edited(agent, path, op("protect_workbook", password="Tr0ub4dor"))
     security = openpyxl.load_workbook(path).security
     assert security.lockStructure and security.workbookAlgorithmName == "SHA-512"
+    assert agent.read(path)["structure_protected"]
     assert "unprotect_workbook" in agent.refused(path, op("add_sheet", name="New")).head["error"]["fix"]
     assert agent.refused(path, op("unprotect_workbook", password="wrong")).code == "READ_ONLY"
     edited(agent, path, op("unprotect_workbook", password="Tr0ub4dor"), op("add_sheet", name="New"))
     assert not any(b"Tr0ub4dor" in each.read_bytes() for each in (tmp_path / "state").rglob("*") if each.is_file())
+
+
+def test_undoing_a_style_keeps_a_neighbours_line_tied_to_the_theme(agent, folder):
+    path = made(folder / "book.xlsx", A1=1)
+    agent.edit(path, op("format_range", range="A1", style="Heading 2"))
+    before, styling = seen(path)["looks"], agent.edit(path, op("format_range", range="A2", style="Input"))
+    agent.edit(path, values("D1", [["later"]]))
+    agent.undo(edit=styling.edit)
+    assert seen(path)["looks"] == before and before["S"]["A2"] == {"top": "thick theme 4 +0.50"}

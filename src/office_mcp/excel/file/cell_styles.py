@@ -10,7 +10,7 @@ from office_mcp.excel.cells.addresses import Area
 from office_mcp.excel.cells.built_in_styles import BUILT_IN_STYLES, STYLE_PARTS, Settings, parts_with
 from office_mcp.excel.cells.format_layers import rectangles, value_runs
 from office_mcp.excel.cells.format_properties import SIDES, ThemeColor
-from office_mcp.excel.file.formats import restyle_areas, varied_part
+from office_mcp.excel.file.formats import make_room, restyle_areas, varied_part
 from office_mcp.excel.package.cell_styles import (
     SWITCHES,
     NamedFormats,
@@ -25,7 +25,6 @@ from office_mcp.excel.package.cell_styles import (
 )
 from office_mcp.excel.package.colours import THEME_ORDER, Colours
 from office_mcp.excel.package.markup import element, encode_attribute
-from office_mcp.excel.package.sizes import forget_fitted_heights
 from office_mcp.excel.package.style_properties import derive_style, properties_of
 from office_mcp.excel.package.theme_colours import theme_colour_of, with_theme_colour
 from office_mcp.excel.package.workbook import Workbook
@@ -200,6 +199,7 @@ def _apply(workbook: Workbook, change: ApplyCellStyles) -> None:
         return cache(partial(with_named_style, workbook.styles, _format_index(_stored_style(workbook, name))))
 
     sheet = workbook.sheet(change.sheet)
-    for area, _ in change.areas:
-        forget_fitted_heights(sheet, Area.of(area))
+    for area, name in change.areas:
+        if definition := _style(workbook, CellStyle(name=name)).definition:
+            make_room(sheet, Area.of(area), definition.settings)
     restyle_areas(sheet, [(Area.of(area), restyler(name)) for area, name in change.areas])

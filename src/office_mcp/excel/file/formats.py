@@ -6,7 +6,7 @@ from itertools import groupby
 
 from office_mcp.excel.cells.addresses import MAX_COLUMNS, MAX_ROWS, WHOLE_SHEET, Area
 from office_mcp.excel.cells.format_layers import flatten_layers, rectangles, value_runs
-from office_mcp.excel.cells.format_properties import FACING, FONT_PROPERTIES, SIDES, Setting
+from office_mcp.excel.cells.format_properties import FACING, FONT_PROPERTIES, SIDES, Setting, ThemeColor
 from office_mcp.excel.package.cell_markup import BLANK, cell_markup, with_style
 from office_mcp.excel.package.colours import Colours
 from office_mcp.excel.package.markup import RichText, X, string_item
@@ -111,15 +111,23 @@ def _theme_colours(workbook: Workbook, probe: ThemeColors) -> ThemeColorsState:
     varied = varied_part(sheet, area)
     styles, lefts = sheet.styles(varied), [*varied.columns, area.right + 1]
     colour_of = cache(partial(theme_colour_of, workbook.styles))
+    look = cache(partial(properties_of, workbook.styles, Colours(workbook)))
+
+    def shown(name: str, own: int, neighbour: int) -> ThemeColor | None:
+        """A side without a line of its own shows its neighbour's."""
+        is_borrowed = name in FACING and look(own)[name] == "none"
+        return colour_of(neighbour, FACING[name][2]) if is_borrowed else colour_of(own, name)
+
     layers = {}
     for name in probe.properties:
+        beside = _styles_with_margin(sheet, varied.moved(*FACING[name][:2])) if name in FACING else styles
         bands = (
             (
                 row,
                 area.bottom if row == varied.bottom else row,
-                value_runs([colour_of(each, name) for each in line], lefts),
+                value_runs(map(partial(shown, name), line, others), lefts),
             )
-            for row, line in zip(varied.rows, styles, strict=True)
+            for row, line, others in zip(varied.rows, styles, beside, strict=True)
         )
         layers[name] = [(str(part), colour) for part, colour in rectangles(bands) if colour]
     return ThemeColorsState(layers=layers)
@@ -160,8 +168,15 @@ def _set(workbook: Workbook, formats: SetFormats) -> None:
             )
     restyle_areas(sheet, strokes)
     for paint in formats.paints:
-        if not paint.settings.keys().isdisjoint(("font_size", "wrap")):
-            forget_fitted_heights(sheet, Area.of(paint.area))
+        make_room(sheet, Area.of(paint.area), paint.settings)
+
+
+def make_room(sheet: Sheet, area: Area, settings: Mapping[str, Setting]) -> None:
+    """Let fitted rows grow with these settings, as they do in Excel."""
+    if settings.get("wrap"):
+        forget_fitted_heights(sheet, area, None)
+    elif size := settings.get("font_size"):
+        forget_fitted_heights(sheet, area, float(size))
 
 
 def restyle_areas(sheet: Sheet, strokes: list[tuple[Area, Callable[[int], int]]]) -> None:

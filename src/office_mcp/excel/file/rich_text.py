@@ -131,6 +131,6 @@ def _set_runs(workbook: Workbook, change: SetTextRuns) -> None:
         if any(run.font.theme_color and run.font.theme_color.index > 1 for run in runs):
             ensure_theme(workbook.package, "xl")
         if "font_size" in change.varying:
-            forget_fitted_heights(sheet, area)
+            forget_fitted_heights(sheet, area, max(run.font.font_size for run in runs))
         written.append((area.top, area.left, cell._replace(value=_value(workbook, cell, runs))))
     sheet.write(written)

@@ -18,7 +18,8 @@ from office_mcp.ooxml.xml import Element
 
 PADDING_PIXELS = 5
 _HIDDEN_ROW = re.compile(rb"""<row r="(\d+)"[^>]*\s(?:hidden=["'](?:1|true)|ht=["']0(?:\.0*)?["'])""")
-_FITTED_ROW = re.compile(rb"""<row r="(\d+)"(?![^>]*\scustomHeight=["'][1t])[^>]*\sht=["'][1-9]""")
+_FITTED_ROW = re.compile(rb"""<row r="(\d+)"(?![^>]*\scustomHeight=["'][1t])[^>]*\sht=["']([\d.]+)""")
+_LEAST_LINE_SPACING = 1.25
 
 
 def digit_points(workbook: Workbook) -> float:
@@ -112,13 +113,16 @@ def _hidden_in(block: Block) -> list[int]:
     return rows
 
 
-def forget_fitted_heights(sheet: Sheet, area: Area) -> None:
-    """After a change that may need taller rows. Excel keeps a stored height when it opens a file, even one that it
-    only fitted, and fits the rows that have none."""
+def forget_fitted_heights(sheet: Sheet, area: Area, font_size: float | None) -> None:
+    """Let rows grow that are too low for a font, or without one all rows, for text that now wraps.
+
+    Excel keeps a stored height when it opens a file, even one that it only fitted, and fits the rows that have none.
+    """
+    least = font_size * _LEAST_LINE_SPACING if font_size else math.inf
     found = (
         each
         for block in sheet.blocks_in(area)
         for each in _FITTED_ROW.findall(block.markup, *block.span(area.top, area.bottom))
     )
-    if numbers := [number for number in map(int, found) if number in area.rows]:
+    if numbers := [int(row) for row, height in found if int(row) in area.rows and 0 < float(height) < least]:
         sheet.set_row_attributes(numbers, ht=None)

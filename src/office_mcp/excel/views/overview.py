@@ -203,7 +203,8 @@ class Overview(Paging, View):
             if len(compact([listed, rest])) <= REPLY_AIM - 1_500:
                 break
         listed, page = self.page(listed, len(chosen))
-        return {"sheets": listed, **rest, "page": page}
+        protection = {"structure_protected": True} if read_file(workbook, Book()).structure_protected else {}
+        return {"sheets": listed, **rest, **protection, "page": page}
 
     def _from_probes(self, document: Document) -> Json:
         book, most = document.read(Book()), _DETAILS[1]
