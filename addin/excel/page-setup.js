@@ -18,6 +18,7 @@ const PLAIN = /** @type {const} */ ({
   black_and_white: "blackAndWhite",
 });
 const PLAIN_NAMES = /** @type {(keyof typeof PLAIN)[]} */ (Object.keys(PLAIN));
+const STATES = /** @type {const} */ (["Default", "FirstAndDefault", "OddAndEven", "FirstOddAndEven"]);
 // Excel.PaperType in the order of XlPaperSize, which counts from 1.
 const PAPERS = /** @type {Excel.PaperType[]} */ (
   `Letter LetterSmall Tabloid Ledger Legal Statement Executive A3 A4 A4Small A5 B4 B5 Folio Quatro Paper10x14 Paper11x17 Note
@@ -64,8 +65,7 @@ function putPaper(layout, page) {
 function putHeaders(group, page) {
   const first = page.different_first_page ?? group.state.startsWith("First");
   const even = page.different_even_pages ?? group.state.endsWith("Even");
-  const states = /** @type {const} */ (even ? ["OddAndEven", "FirstOddAndEven"] : ["Default", "FirstAndDefault"]);
-  const state = states[Number(first)];
+  const state = STATES[Number(first) + 2 * Number(even)];
   if (state !== group.state) group.state = state;
   for (const [key, coded] of Object.entries(page.sections ?? {})) {
     const { owner, member } = sectionAt(group, key, even);

@@ -39,6 +39,8 @@ FIRST = {
         "delete_image": ["add_image"],
         "delete_name": [op("clear_range", range="Model!B2:F2")],
         "delete_note": ["set_note"],
+        **each("format_shape delete_shape", "add_shape"),
+        "delete_style": ["define_style"],
         "delete_pivot_table": ["add_pivot_table"],
         "rename_sheet": [op("rename_sheet", sheet="Inputs", name="Assumptions")],
         "split_column": [op("set_values", range="People!A1", values=[["Name", "Age"], ["Lee, Ann", 40]])],

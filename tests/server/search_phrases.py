@@ -97,10 +97,10 @@ insert a logo | excel | add_image
 allow circular references | excel | set_calculation
 fuzzy match | excel | similar
 add a totals row to a table | excel | update_table
-print area | excel | none
+print area | excel | set_page
 add a slicer | excel | none
 run a macro | excel | none
-group rows so they collapse | excel | none
+group rows so they collapse | excel | group_rows
 accept all revisions | word | accept_changes
 make a word bold | word | format_text
 centre the title | word | format_paragraphs

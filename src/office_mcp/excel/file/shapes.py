@@ -5,10 +5,10 @@ from lxml import etree
 from office_mcp.common.colours import THEME_COLOURS
 from office_mcp.common.units import EMU_PER_POINT
 from office_mcp.excel.cells.addresses import cell_name
-from office_mcp.excel.file.drawings import _measure as measure_drawing
 from office_mcp.excel.file.drawings import (
     drawing_part,
     fragment,
+    measure_drawing,
     place_drawing,
     remove_drawing,
 )

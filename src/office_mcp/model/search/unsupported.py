@@ -21,8 +21,7 @@ class Unsupported:
 
 # fmt: off
 UNSUPPORTED = (
-    Unsupported("excel", "slicers, shapes and text boxes", "slicer, add shape, draw shape, text box, textbox", "Those that a workbook has are kept."),
-    Unsupported("excel", "row and column groups", "collapse, outline rows, outline columns", "hide_rows and hide_columns hide them."),
+    Unsupported("excel", "slicers", "slicer", "Those that a workbook has are kept."),
     Unsupported("excel", "Power Query", "power query", "The sql view joins and groups, and unpivot and lookup_columns reshape."),
     Unsupported("excel", "matching one payment to several invoices", "split payment, partial payment, batch payment", "Add the invoices up with write_sql, then use the reconcile view."),
     Unsupported(_DOCUMENTS, "combined charts, second axes and trendlines", "secondary axis, second axis, combo chart, trendline, trend line, error bars, axis scale, series color"),

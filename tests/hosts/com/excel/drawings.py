@@ -30,7 +30,10 @@ class Shapes(Collection):
     def __init__(self, sheet):
         self.sheet = sheet.content
         charts = [Shape(each, "msoChart") for each in self.sheet.charts.items]
-        super().__init__("Shapes", [*(Shape(each, "msoPicture") for each in self.sheet.shapes.items), *charts])
+        others = [
+            Shape(each, "msoPicture" if each.type == "Image" else "msoAutoShape") for each in self.sheet.shapes.items
+        ]
+        super().__init__("Shapes", [*others, *charts])
 
     def AddPicture(self, name, link, save, *box):
         assert save and not link
