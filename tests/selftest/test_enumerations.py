@@ -42,6 +42,8 @@ EXCEPTIONS = {
     "powerpoint": {
         "addin ShapeStyle.bullets=*": REBUILT,
         "addin InsertConnector.*": REBUILT,
+        "addin WriteTransition.*": REBUILT,
+        "addin Entrance.*": REBUILT,
         "addin InsertChart.type=*": REBUILT,
         "addin ChartLook.legend=*": REBUILT,
         "addin RewriteText.places=*": REBUILT,

@@ -7,9 +7,8 @@ from lxml import etree
 
 from office_mcp.ooxml.orphans import properties_part
 from office_mcp.ooxml.package import Package
-from office_mcp.ooxml.properties import CORE_TAGS
+from office_mcp.ooxml.properties import CORE_TAGS, add_core_properties
 from office_mcp.ooxml.text import printable
-from office_mcp.word.package.blank import add_core_properties
 
 _SUMMARY = "\x05SummaryInformation"
 _CODE_PAGE = 1

@@ -99,6 +99,7 @@ class WriteProperties(Primitive, Common):
 
     def confirm(self, document: Document) -> None:
         found = document.read(Properties())
+        pairs: list[tuple[str, object, object]]
         pairs = [(n, v, getattr(found.builtin, n)) for n, v in self.builtin.given().items()]
         pairs += [(name, value, found.custom.get(name)) for name, value in self.custom.items()]
         if wrong := {name: actual for name, wanted, actual in pairs if wanted != actual}:

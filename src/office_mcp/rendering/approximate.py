@@ -1,7 +1,6 @@
 """Approximate pictures of slides and Word pages, for a computer with neither Office nor LibreOffice."""
 
 import contextlib
-import io
 import json
 import subprocess
 import sys
@@ -122,9 +121,9 @@ def _faces_for(package: Package, folder: Path) -> list[Face]:
         key = family.lower()
         faces += [(family, *face) for face in _installed_faces(key) or _installed_faces(_SAME_WIDTHS.get(key, key))]
     if not faces or faces[0][0] != "Arial":
-        bundled = ImageFont.load_default(10).path
-        assert isinstance(bundled, io.BytesIO)
-        (folder / "fallback.ttf").write_bytes(bundled.getvalue())
+        bundled = ImageFont.load_default(10)
+        assert isinstance(bundled, ImageFont.FreeTypeFont)
+        (folder / "fallback.ttf").write_bytes(bundled.font_bytes)
         faces.insert(0, ("Arial", str(folder / "fallback.ttf"), False, False))
     return faces
 

@@ -189,7 +189,7 @@ class Deck:
 
     def section_members(self, id: str) -> list[Element]:
         """The entries that the sections have for a slide's id."""
-        return _SECTION_MEMBERS(self.root, id=id)
+        return list(_SECTION_MEMBERS(self.root, id=id))
 
     def report_deleted(self, number: int, things: Iterable[tuple[str, str, str]]) -> None:
         """Reports what a slide has lost. `things` are entries of `list_contents`."""

@@ -1,6 +1,6 @@
 """Scaling a slide's shapes together with their text, and changing the size of a deck's slides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
@@ -15,6 +15,11 @@ from office_mcp.powerpoint.package.text import RUNS
 _INSETS = {"bodyPr": ("lIns", "tIns", "rIns", "bIns"), "tcPr": ("marL", "marT", "marR", "marB")}
 _USUAL_INSETS = (7.2, 3.6, 7.2, 3.6)
 _PARAGRAPHS = (f"{A}pPr", *(f"{A}lvl{number}pPr" for number in range(1, 10)))
+_LENGTHS: dict[str, Sequence[str]] = {
+    **dict.fromkeys(_PARAGRAPHS, ("marL", "marR", "indent")),
+    **{f"{A}{tag}": names for tag, names in _INSETS.items()},
+    f"{A}tab": ("pos",),
+}
 _FULL_BLEED = 0.9
 
 
@@ -31,10 +36,8 @@ def scale_text(root: Element, scale: float) -> None:
             each.set("sz", _font_size(float(size) * scale))
     for each in root.iter(f"{A}spcPts"):
         each.set("val", str(min(round(float(each.get("val", "0")) * scale), 158_400)))
-    lengths = dict.fromkeys(_PARAGRAPHS, ("marL", "marR", "indent")) | {f"{A}tab": ("pos",)}
-    lengths |= {f"{A}{tag}": names for tag, names in _INSETS.items()}
-    for each in root.iter(*lengths):
-        for name in (name for name in lengths[str(each.tag)] if each.get(name)):
+    for each in root.iter(*_LENGTHS):
+        for name in (name for name in _LENGTHS[str(each.tag)] if each.get(name)):
             each.set(name, emu(points(each.get(name)) * scale))
 
 
@@ -92,9 +95,8 @@ def place_scaled(shape: Shape, box: Box, scale: float) -> None:
     for part in graphic_parts(shape) if scale != 1 else ():
         scale_text(root := shape.slide_part.package.edit(part), scale)
         # SmartArt's drawing has its shapes in the frame's coordinates.
-        for transform in root.iterfind(".//{*}sp/{*}txXfrm"), root.iterfind(f".//{{*}}sp/{{*}}spPr/{A}xfrm"):
-            for each in transform:
-                write_box(each, Box(*(side * scale for side in read_box(each) or Box(0, 0, 0, 0))))
+        for each in (*root.iterfind(".//{*}sp/{*}txXfrm"), *root.iterfind(f".//{{*}}sp/{{*}}spPr/{A}xfrm")):
+            write_box(each, Box(*(side * scale for side in read_box(each) or Box(0, 0, 0, 0))))
 
 
 def scale_shape(shape: Shape, source: Box, target: Box) -> None:
