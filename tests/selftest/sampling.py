@@ -8,7 +8,7 @@ import functools
 from office_mcp.selftest.case import cases_of
 
 # Saving changes no content. Only the undo of a sort after later work places rows: see later_work/test_records.py.
-WITHOUT_A_CASE = {"save", "place_rows"}
+WITHOUT_A_CASE = {"save", "place_rows", "refresh_connections"}
 
 # Arguments whose values are the user's own, and so choose no code.
 _FREE = {"text", "find", "replace", "name", "title", "body", "sheet", "values", "rows", "tag", "notes", "formulas"}

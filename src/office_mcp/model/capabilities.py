@@ -39,6 +39,8 @@ class Capabilities:
     """Make a what-if data table."""
     size_error_bars: bool = False
     """Give a chart's error bars an amount."""
+    refresh_connections: bool = False
+    """Refresh Power Query queries and other data connections. Office.js's `refreshAll` leaves out nearly all kinds."""
     find_special_cells: bool = False
     """List a range's visible cells, or tell whether a sheet has any validation, in one call."""
 
@@ -101,6 +103,7 @@ FILE = Capabilities(
 )
 
 COM = Capabilities(
+    refresh_connections=True,
     print_closed_copies=True,
     # Excel
     read_theme_colors=True,

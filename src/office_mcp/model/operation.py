@@ -65,6 +65,9 @@ class Primitive(Operation):
 
     after_checks: ClassVar[bool] = False
     """Runs only once the rest of the transaction has passed its checks."""
+    is_opaque: ClassVar[bool] = False
+    """Its result can be neither foreseen nor told from its targets. So only a save can share its call, and after a
+    failure or a lost answer it is unknown how much of it landed."""
 
     def bind(self, document: Document) -> Self:
         """Refuse what cannot work in this document, report the change, and return the form that back ends get."""

@@ -31,6 +31,7 @@ CONVERTED = {
 """Formats whose closed files are read by converting them in memory, and are never written."""
 OPEN_ONLY = CONVERTED | {".csv": "excel", ".rtf": "word", ".odt": "word", ".odp": "powerpoint"}
 """Formats that can be edited only while Office has the document open."""
+MAY_HAVE_MACROS = (*(extension for extension in FORMATS if extension.endswith("m")), ".xlsb")
 TEXT_FORMATS = (".csv", ".txt", ".tsv")
 
 

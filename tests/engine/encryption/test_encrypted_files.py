@@ -4,9 +4,11 @@ import base64
 import io
 import json
 import logging
+import os
 import re
 import tempfile
 import zipfile
+from unittest import mock
 
 import docx
 import msoffcrypto
@@ -210,8 +212,9 @@ def test_files_are_encrypted_and_decrypted_only_on_request(agent, folder):
     assert agent.call("office_read", document=new, **KEY).code == "DOCUMENT_UNREADABLE"
 
 
-def test_the_chat_stores_nothing_once_it_has_a_files_password(tmp_path, folder):
-    conversation = Conversation(Settings(state_dir=tmp_path / "state", allowed_roots=[folder]))
+def test_the_chat_stores_nothing_once_it_has_a_files_password(tmp_path, environment):
+    with mock.patch.dict(os.environ, environment):
+        conversation = Conversation(Settings())
     conversation.add(Message(role="user", text=f"Open it with {OTHER}"))
     call = {"id": "1", "name": "office_read", "arguments": json.dumps({"document": "a.xlsx", "password": OTHER})}
     conversation.add(Message(role="assistant", calls=[call]))

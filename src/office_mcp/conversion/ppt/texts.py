@@ -117,7 +117,7 @@ def _iter_texts(group: Record, outline: Sequence[Text], box: Box | None, space: 
         if member.kind == _GROUP and (head := member.find(_SHAPE)):
             inner = head.find(_GROUP_SPACE)
             yield from _iter_texts(
-                member, outline, _box(head, box, space), inner and _rectangle(*inner.fields.unpack("4i"))
+                member, outline, _box(head, box, space), _rectangle(*inner.fields.unpack("4i")) if inner else None
             )
         elif member.kind == _SHAPE:
             holder = member.find(_TEXT_BOX)

@@ -172,7 +172,7 @@ class _Decoder:
         book = self._context.spans[span].book
         if self._context.books[book] == "own":
             return self._name(number)
-        return self._context.add_in_functions[book][number - 1]
+        return self._context.add_in_functions[book][int(number) - 1]
 
     def _sheet_prefix(self, span: SheetSpan) -> str | None:
         if self._context.books[span.book] != "own":

@@ -16,7 +16,7 @@ def _works(formula: str, lost_names: Set[str], sheets: Set[str]) -> bool:
     for token in tokens(formula):
         if token.kind in ("name", "function") and token.body.rstrip("(").casefold() in lost_names:
             return False
-        if token.sheet and token.sheet != "#REF" and not sheets.issuperset(token.sheet.casefold().split(":")):
+        if token.sheet and token.sheet != "#REF" and not set(token.sheet.casefold().split(":")) <= sheets:
             return False
     return syntax_fault(from_file(formula)) is None
 

@@ -227,6 +227,9 @@ class LiveWriter(Writer):
 
         With `reader_in_doubt`, the object model has just denied the edit, so its word alone settles nothing.
         """
+        if any(step.primitive.is_opaque for step in (*landed, *doubtful)):
+            facts = {"document": self.draft.name, "cause": str(cause)}
+            raise OfficeError(Code.PARTIAL, "It failed, and what it did before that stays.", quote=facts) from cause
         try:
             back, sent = fresh_draft(self.draft), [*landed, *doubtful]
             # All that follows is decided on these readings, so they guard the write of the inverses.

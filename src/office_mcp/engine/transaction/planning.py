@@ -6,6 +6,7 @@ from itertools import groupby
 from office_mcp.engine.outcome import Call
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
+from office_mcp.engine.transaction.code_checks import CodeCheck
 from office_mcp.engine.transaction.draft_sets import Drafts
 from office_mcp.engine.transaction.drafts import Draft, FileDraft, LiveDraft
 from office_mcp.engine.transaction.guard import Guard
@@ -13,7 +14,7 @@ from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.office_copies import OfficeCopy, OfficeCopyWriter
 from office_mcp.engine.transaction.parsing import Transaction, attributing_errors
 from office_mcp.engine.transaction.writers import Expectations, FileWriter, Writer
-from office_mcp.errors import OfficeError
+from office_mcp.errors import Code, OfficeError
 from office_mcp.model.live import CopyUnavailable
 from office_mcp.model.operation import Operation
 from office_mcp.rendering.progress import throttle, with_step_numbers
@@ -55,10 +56,13 @@ def plan_writers(
         for target in transaction.targets
     }
     guards = {target.key: Guard(services, target, previewing) for target in transaction.targets}
+    code_checks = {target.key: CodeCheck(drafts.of(target)) for target in transaction.targets}
     _run_operations(transaction, drafts, guards, progress, combine)
     writers: list[Writer] = []
     for target in transaction.targets:
         progress("Working out the consequences")
+        _require_opaque_step_alone(drafts.of(target))
+        code_checks[target.key].warn(previewing=rehearse)
         summary = call.intent or transaction.summary
         writers.append(_writer(drafts.of(target), summary, expectations[target.key], rehearse, previewing))
     return writers
@@ -94,6 +98,13 @@ def _run_operations(
         for operation in (draft := drafts.of(target)).finishing:
             with attributing_errors(target, None):
                 guards[target.key].run(draft, operation)
+
+
+def _require_opaque_step_alone(draft: Draft) -> None:
+    primitives = [step.primitive for step in draft.steps if not step.primitive.after_checks]
+    if primitives[1:] and (opaque := [primitive.op for primitive in primitives if primitive.is_opaque]):
+        fix = "Send the other operations in another call."
+        raise OfficeError(Code.INVALID_ARGUMENT, f"Only save can share a call with {opaque[0]}.", fix=fix)
 
 
 def _writer(draft: Draft, summary: str, expectations: Expectations, rehearse: bool, previewing: bool) -> Writer:

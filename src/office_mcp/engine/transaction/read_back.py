@@ -75,6 +75,8 @@ def second_reader(now: LiveDraft, probes: Sequence[Probe[Any]]) -> FileDraft | N
 
 def no_step_landed(now: LiveDraft, steps: Sequence[Step]) -> bool:
     """Whether no step has landed. The first ones may have had nothing to change, so all are planned again."""
+    if any(step.primitive.is_opaque for step in steps):
+        raise OfficeError(Code.CONFLICT, "The document does not show whether that landed.")
     if not first_targets_unchanged(now, steps):
         return False
     if not barriers(steps):
