@@ -8,6 +8,7 @@ from office_mcp.excel.formulas.functions import words
 from office_mcp.excel.package.calculation.corrections.error_criteria import with_error_criteria
 from office_mcp.excel.package.calculation.corrections.references import FILE_PATHS
 from office_mcp.excel.package.calculation.corrections.regional_dates import DateTexts, formats_by_language
+from office_mcp.excel.package.calculation.data_tables import formulas_tried_by
 from office_mcp.excel.package.calculation.dependencies.graph import TOTALLING, RunsByCell
 from office_mcp.excel.package.calculation.dependencies.implicit_intersection import NARROWING
 from office_mcp.excel.package.calculation.dependencies.runs import CellKey, FormulaRun
@@ -103,7 +104,8 @@ class Evaluator:
         else:
             evaluation.circular = self._find_circular(rounds)
         evaluation.dynamic = self._needing_arrays(rounds)
-        for place in rounds.answers.lost | evaluation.circular | self._showing_the_path(rounds):
+        lost = rounds.answers.lost | self._showing_the_path(rounds) | self._tables_with_fixed_calls(rounds)
+        for place in lost | evaluation.circular:
             evaluation.grids.pop(place, None)
         return evaluation
 
@@ -136,6 +138,13 @@ class Evaluator:
         work = {place: rounds.work[place] for place in places}
         again = self._each_alone(work, {place: others[rounds.spellings[place]] for place in places}, rounds.values)
         return {place for place in places if not grids_agree(again.get(place), rounds.grids[place])}
+
+    def _tables_with_fixed_calls(self, rounds: Rounds) -> set[CellKey]:
+        """A call that is answered outside the engine keeps its answer in every trial of a what-if table."""
+        fixed, graph = {place for place, texts in rounds.answers.replacements.items() if texts}, self._access.graph
+        runs = filter(is_data_table, set(rounds.work.values())) if fixed else ()
+        tables = {(run.sheet, run.top, run.column): run for run in runs}
+        return {place for place, run in tables.items() if fixed & formulas_tried_by(graph, place, run).keys()}
 
     def _showing_the_path(self, rounds: Rounds) -> set[CellKey]:
         spellings = [each for each in set(rounds.spellings.values()) if "CELL" in each.parsed.functions]

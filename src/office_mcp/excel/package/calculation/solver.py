@@ -222,6 +222,9 @@ class Solver:
             }
             regions = [*changed, *filled_by(moved)]
             lost.update(self._graph.downstream(regions, kept.__contains__, direct=True, present=self._graph.present))
+            # A what-if table changes with whatever lies behind its edges, even where those keep their values.
+            if tables := {place for place, run in kept.items() if is_data_table(run)}:
+                lost.update(tables & self._graph.downstream(regions, present=self._graph.present).keys())
         self._spread_doubts(work, solution, inputs, kept, {"estimate": estimates, "not_calculated": lost})
         return solution
 

@@ -45,7 +45,7 @@ class Footprint:
         self._pages = {table.fields[field]: place for field, place in page_places(table, self.area).items()}
         self.areas = [] if is_new else [self.area, *(place for place in self._pages.values() if place.on_sheet)]
         self.cells = {(row, column): cell for area in self.areas for row, column, cell in sheet.cells(area)}
-        self._lines = {axis: _places_by_role(_roles(table, axis)) for axis in ("row", "col")}  # type: ignore[arg-type]
+        self._lines = {axis: _places_by_role(_roles(table, axis)) for axis in ("row", "col")}
 
     def holds(self, area: Area) -> bool:
         return any(own.covers(area) for own in self.areas)

@@ -107,8 +107,8 @@ def group_field(family: Family, table: Definition, group: PivotGroup, source: So
         with each.renumbering():
             each.set_items(base, [], [])
         each.set_children("filters", [rule for rule in each.children("filters") if rule.get("fld") != str(base)])
-    for each, settings in zip([field, *longer], ranges, strict=False):
-        _set_ranges(each, base, settings)
+    for grouped, settings in zip([field, *longer], ranges, strict=False):
+        _set_ranges(grouped, base, settings)
     if longer:
         next(field.root.iter(f"{X}fieldGroup")).set("par", str(len(cache.fields) - 1))
     if axis := _axis_with(table, [base]):

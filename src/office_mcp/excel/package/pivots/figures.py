@@ -67,7 +67,8 @@ class Figures:
 
     def groups(self, fields: tuple[int, ...]) -> Groups:
         if fields not in self._groups:
-            places, merged = list(map(self._fields.index, fields)), defaultdict(list)
+            places = list(map(self._fields.index, fields))
+            merged: Groups = defaultdict(list)
             for key, records in self._groups[self._fields].items():
                 merged[tuple(key[place] for place in places)] += records
             self._groups[fields] = dict(merged)

@@ -98,8 +98,8 @@ def _fields_affected(change: PivotSettings, before: Description) -> tuple[list[s
 def _losses(change: PivotSettings, before: Description, resorted: list[str]) -> Iterator[str]:
     if set(resorted) - {each.field for each in before.settings.sort}:
         yield "an order of items that was set by hand"
-    named = {each.field for each in (*change.group, *change.items)}
-    named |= {each.name for each in before.settings.values or () if change.values is not None}
+    named = {each.field for each in change.group} | {each.field for each in change.items}
+    named |= {each.name or "" for each in before.settings.values or () if change.values is not None}
     if named & before.other.keys():
         yield "the groups, filters and calculations that only Excel can set"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count, repeat
 from typing import TypeVar
 
-from office_mcp.excel.cells.addresses import Area, Ref
+from office_mcp.excel.cells.addresses import Area, Ref, parse_area
 from office_mcp.excel.cells.area_index import AreaIndex
 from office_mcp.excel.cells.values import Stored
 from office_mcp.excel.formulas.tokens import move_formula
@@ -27,6 +27,7 @@ from office_mcp.excel.package.calculation.dependencies.runs import (
     sheet_segments,
 )
 from office_mcp.excel.package.formula_texts import FormulaTexts
+from office_mcp.excel.package.markup import attributes_of
 from office_mcp.excel.package.sheet_part import SheetPart
 
 RunsByCell = dict[CellKey, FormulaRun]
@@ -89,6 +90,11 @@ def _data_table_formula(area: Area, attributes: str) -> str:
     return f"{DATA_TABLE}({','.join(str(edge) for edge in edges if edge.on_sheet)})"
 
 
+def data_table_inputs(attributes: str) -> list[Area]:
+    stated = attributes_of(attributes.encode())
+    return [area for name in ("r1", "r2") if (area := parse_area(stated.get(name, "")))]
+
+
 def _differing(old: Mapping[Key, object], new: Mapping[Key, object]) -> list[Key]:
     changed = [key for key, value in new.items() if (was := old.get(key)) is not value and was != value]
     return [*changed, *old.keys() - new.keys()]
@@ -104,6 +110,7 @@ class Graph:
         self.unstored: set[CellKey] = set()
         """The formulas that had no stored result when this was made."""
         self.only_zeros = True
+        self._table_inputs: list[Region] = []
         self._shapes: dict[tuple[CellKey, str, bool], ParsedFormula] = {}
         lent = earlier._shapes_valid_with(symbols) if earlier else {}
         for sheet in symbols.sheets.values():
@@ -181,6 +188,7 @@ class Graph:
             text = move_formula(segment.text, top - segment.top, 0)
             if head.kind == "dataTable" and array:
                 text = _data_table_formula(array, head.rest)
+                self._table_inputs += [(sheet, cell) for cell in data_table_inputs(head.rest)]
             if not text:
                 return
             key = (sheet, top, column), text, bool(array)
@@ -210,6 +218,11 @@ class Graph:
     def present(self) -> "DynamicReads":
         """Where loose links lead with the values that the sheets store."""
         return DynamicReads(self, self.runs, {})
+
+    @cached_property
+    def varied(self) -> set[FormulaRun]:
+        """The runs that a what-if table may calculate with other values than the present ones."""
+        return set(self.downstream(self._table_inputs).values())
 
     @cached_property
     def spills(self) -> list[FormulaRun]:
@@ -365,6 +378,9 @@ class DynamicReads:
         yield from self._graph.readers(sheet, area, loose=False)
         if self._runs:
             yield from (rows for rows, _ in self.loose_readers(Ref(sheet.name, area)))
+            # A trial value may steer a loose link to cells that it does not read now.
+            if varied := self._graph.varied:
+                yield from (rows for rows in self._graph.readers(sheet, area) if rows[0] in varied)
 
     def loose_readers(self, ref: Ref) -> Iterator[tuple[Rows, Area]]:
         """The formulas with loose links that read these cells, each with the whole area that it reads."""
