@@ -4,13 +4,14 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.analysis.root_finding import find_root
-from office_mcp.excel.analysis.survey import Survey
+from office_mcp.excel.analysis.survey import CellContent, LazyGrid
 from office_mcp.excel.cells.addresses import Ref
 from office_mcp.excel.cells.values import Stored, Value, as_json, is_number, tidy, to_stored_value, to_typed_value
 from office_mcp.excel.package.calculation.dependencies.graph import rows_of
@@ -24,6 +25,16 @@ _SECONDS = 40
 _MOST_CASES = 2_500
 
 
+class _FewCells(LazyGrid):
+    """Decodes single cells, where a label is all that is wanted of a sheet."""
+
+    def at(self, row: int, column: int) -> CellContent:
+        workbook = self.sheet.workbook
+        value = workbook.calculation.result(Ref.cell(self.sheet.name, row, column)).value
+        code = workbook.styles.number_format(self.sheet.cell(row, column).style)
+        return CellContent(None if value == "" else to_typed_value(value, code, workbook.date1904))
+
+
 class Trials:
     """Calculates a model's outputs for trial inputs, without writing them."""
 
@@ -32,17 +43,20 @@ class Trials:
         self.outputs = outputs
         self.estimated = False
         self._deadline = time.monotonic() + _SECONDS
-        survey = Survey(self.workbook)
-        self.labels = {ref: survey.grids[ref.sheet].label(ref.area) or str(ref) for ref in (*inputs, *outputs)}
+        graph = self.workbook.calculation.graph()
         for ref in inputs:
-            if survey.grids[ref.sheet].at(*ref.area[:2]).calculated:
+            if any(graph.runs_in(ref)):
                 fix = "Vary a typed value. The trace view lists those that it depends on."
                 raise OfficeError(Code.INVALID_ARGUMENT, "That input holds a formula.", quote=str(ref), fix=fix)
         for ref in outputs:
-            if not survey.grids[ref.sheet].at(*ref.area[:2]).calculated:
+            if not any(graph.runs_in(ref)):
                 fix = "Name the cell that calculates the result."
                 raise OfficeError(Code.INVALID_ARGUMENT, "That output holds no formula.", quote=str(ref), fix=fix)
         self._cells = {ref: self.workbook.sheet(ref.sheet).cell(*ref.area[:2]) for ref in (*inputs, *outputs)}
+
+    @cached_property
+    def labels(self) -> dict[Ref, str]:
+        return {ref: _FewCells(self.workbook.sheet(ref.sheet)).label(ref.area) or str(ref) for ref in self._cells}
 
     def present(self, ref: Ref) -> Stored:
         return self._cells[ref].value

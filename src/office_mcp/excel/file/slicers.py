@@ -2,26 +2,36 @@
 
 import re
 import zlib
-from collections.abc import Iterator
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, count
 from typing import NamedTuple
 
 from lxml import etree
 
 from office_mcp.excel.file.drawings import drawing_part, fragment, measure_drawing, place_drawing, remove_drawing
 from office_mcp.excel.file.names import find_name, store_name
-from office_mcp.excel.package.drawings import D, StoredDrawing, drawing_index
+from office_mcp.excel.package.drawings import D, StoredDrawing, drawing_index, maintaining_drawings
 from office_mcp.excel.package.elements import discard
 from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import R_ID, X, decode_text, element, encode_attribute
 from office_mcp.excel.package.pivots.changes import choose_items
 from office_mcp.excel.package.pivots.definition import X14
 from office_mcp.excel.package.pivots.description import split_items
-from office_mcp.excel.package.pivots.family import hide_items
+from office_mcp.excel.package.pivots.family import filtered_keys, hide_items
 from office_mcp.excel.package.pivots.filters import hidden_items
 from office_mcp.excel.package.pivots.refreshing import recomputing
 from office_mcp.excel.package.pivots.sharing import share_cache
-from office_mcp.excel.package.pivots.stored import StoredPivot, current_source, definition_of, find_pivot, pivot_index
+from office_mcp.excel.package.pivots.stored import (
+    StoredPivot,
+    control_parts,
+    current_source,
+    definition_of,
+    find_pivot,
+    maintaining_pivots,
+    pivot_index,
+)
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.drawings import Box
 from office_mcp.excel.primitives.names import SetName
@@ -36,6 +46,7 @@ from office_mcp.excel.primitives.slicers import (
 )
 from office_mcp.model.app import on_file
 from office_mcp.ooxml import xml
+from office_mcp.ooxml.relationships import Relationship
 from office_mcp.ooxml.xml import Element
 
 _S = f"{{{X14}}}"
@@ -65,34 +76,64 @@ class _Stored(NamedTuple):
     sheet: Sheet
     part: str
     control: Element
-    cache: str
-    pivots: list[StoredPivot]
+    cache: Relationship
+    """The workbook's link to its cache."""
+    drawn: StoredDrawing | None
+
+    @property
+    def name(self) -> str:
+        return self.control.get("name", "")
+
+    @property
+    def field(self) -> str:
+        return decode_text(self.sheet.workbook.package.xml(self.cache.target).get("sourceName", ""))
+
+    @property
+    def pivots(self) -> list[StoredPivot]:
+        workbook = self.sheet.workbook
+        known = pivot_index(workbook).by_key
+        return [known[key] for key in filtered_keys(workbook.package.xml(self.cache.target)) if key in known]
 
 
-def _all_slicers(workbook: Workbook) -> dict[str, _Stored]:
-    package, pivots = workbook.package, {pivot.key: pivot for pivot in pivot_index(workbook).by_part.values()}
-    caches = {package.xml(part).get("name"): part for part in related_parts(package, workbook.part, "slicerCache")}
+class _SlicerIndex:
+    """The slicers of pivot tables."""
 
-    def on(sheet: Sheet) -> Iterator[_Stored]:
-        for part in related_parts(package, sheet.part, "slicer"):
-            for control in (each for each in package.xml(part) if each.get("cache") in caches):
-                cache = caches[control.get("cache")]
-                keys = [
-                    (each.get("tabId", ""), each.get("name", "")) for each in package.xml(cache).iter(f"{_S}pivotTable")
-                ]
-                if package.xml(cache).find(f".//{_S}tabular") is not None:
-                    yield _Stored(sheet, part, control, cache, [pivots[key] for key in keys if key in pivots])
+    def __init__(self, workbook: Workbook) -> None:
+        self.by_name: dict[str, _Stored] = {}
+        """Folded to lower case."""
+        self.by_cache: dict[str, list[_Stored]] = defaultdict(list)
+        package = workbook.package
+        roots = {
+            link: package.xml(link.target)
+            for link in package.relationships(workbook.part, "slicerCache")
+            if link.target in package
+        }
+        caches = {root.get("name"): link for link, root in roots.items() if root.find(f".//{_S}tabular") is not None}
+        for sheet in workbook.sheets if caches else ():
+            frames = {
+                each.name: each
+                for part in related_parts(package, sheet.part, "drawing")
+                for each in _frames(package.xml(part), part)
+            }
+            for part in related_parts(package, sheet.part, "slicer"):
+                for control in (each for each in package.xml(part) if each.get("cache") in caches):
+                    self.add(
+                        _Stored(sheet, part, control, caches[control.get("cache")], frames.get(control.get("name", "")))
+                    )
 
-    return {each.control.get("name", ""): each for sheet in workbook.sheets for each in on(sheet)}
+    def add(self, stored: _Stored) -> None:
+        self.by_name[stored.name.casefold()] = stored
+        self.by_cache[stored.cache.target].append(stored)
+
+    def remove(self, stored: _Stored) -> None:
+        del self.by_name[stored.name.casefold()]
+        self.by_cache[stored.cache.target].remove(stored)
 
 
-def _drawn(sheet: Sheet, name: str) -> StoredDrawing | None:
-    package = sheet.workbook.package
-    for part in related_parts(package, sheet.part, "drawing"):
-        for mark in (each for each in package.xml(part).iter(f"{{{_DRAWN}}}slicer") if each.get("name") == name):
-            anchor = next(each for each in mark.iterancestors() if str(each.tag).endswith("Anchor"))
-            return StoredDrawing(name, "chart", part, next(mark.iterancestors(f"{D}graphicFrame")), anchor)
-    return None
+def _frames(tree: Element, part: str) -> Iterator[StoredDrawing]:
+    for mark in tree.iter(f"{{{_DRAWN}}}slicer"):
+        anchor = next(each for each in mark.iterancestors() if str(each.tag).endswith("Anchor"))
+        yield StoredDrawing(mark.get("name", ""), "chart", part, next(mark.iterancestors(f"{D}graphicFrame")), anchor)
 
 
 def _selected(workbook: Workbook, pivot: StoredPivot, field: str, only_if_placed: bool = False) -> list[str]:
@@ -108,24 +149,29 @@ def _items(workbook: Workbook, probe: PivotItems) -> PivotItemsState:
     )
 
 
-def _describe(name: str, stored: _Stored) -> Slicer:
-    workbook, drawn = stored.sheet.workbook, _drawn(stored.sheet, name)
-    field = decode_text(workbook.package.xml(stored.cache).get("sourceName", ""))
+def _describe(stored: _Stored) -> Slicer:
+    pivots = stored.pivots
     return Slicer(
-        name=name,
+        name=stored.name,
         sheet=stored.sheet.name,
         caption=decode_text(stored.control.get("caption", "")),
-        field=field,
-        pivot_tables=[PivotName(sheet=pivot.sheet.name, name=pivot.name) for pivot in stored.pivots],
-        selected=_selected(workbook, stored.pivots[0], field) if stored.pivots else [],
-        box=measure_drawing(stored.sheet, drawn).box if drawn else Box(),
+        field=stored.field,
+        pivot_tables=[PivotName(sheet=pivot.sheet.name, name=pivot.name) for pivot in pivots],
+        selected=_selected(stored.sheet.workbook, pivots[0], stored.field) if pivots else [],
+        box=measure_drawing(stored.sheet, stored.drawn).box if stored.drawn else Box(),
     )
 
 
 @on_file(Slicers)
 def _slicers(workbook: Workbook, probe: Slicers) -> SlicersState:
-    found = _all_slicers(workbook).items()
-    return SlicersState(slicers=[_describe(name, each) for name, each in found if probe.name in (None, name)])
+    index = workbook.memo.get((workbook, _SlicerIndex), partial(_SlicerIndex, workbook))
+    found: Iterable[_Stored | None] = index.by_name.values()
+    if probe.name:
+        found = [index.by_name.get(probe.name.casefold())]
+    elif probe.pivot:
+        caches = control_parts(workbook, [find_pivot(workbook, probe.pivot.sheet, probe.pivot.name)])
+        found = [each for cache in caches for each in index.by_cache[cache]]
+    return SlicersState(slicers=[_describe(each) for each in found if each])
 
 
 def _extension(extensions: Element, uri: str, name: str) -> Element:
@@ -139,11 +185,13 @@ def _extension(extensions: Element, uri: str, name: str) -> Element:
     return etree.SubElement(extension, f"{_S}{name}", nsmap={"x14": X14})
 
 
-def _add_cache(workbook: Workbook, field: str, pivots: list[StoredPivot]) -> str:
-    """Returns its name, which is also a defined name."""
+def _add_cache(workbook: Workbook, field: str, pivots: list[StoredPivot]) -> Relationship:
+    """Its name is also a defined name."""
     assert pivots[0].cache
     package, stem = workbook.package, "Slicer_" + re.sub(r"\W", "_", field)[:200]
-    names = (f"{stem}{number or ''}" for number in count())
+    names = chain(
+        [stem], (f"{stem}{number}" for number in count(len(package.relationships(workbook.part, "slicerCache"))))
+    )
     name = next(each for each in names if find_name(workbook, each, None) is None)
     store_name(workbook, SetName(name=name, sheet=None, formula="=#N/A"))
     pivot_cache = package.edit(pivots[0].cache)
@@ -163,10 +211,12 @@ def _add_cache(workbook: Workbook, field: str, pivots: list[StoredPivot]) -> str
     etree.SubElement(
         _extension(workbook.child("extLst"), _WORKBOOK_LIST, "slicerCaches"), f"{_S}slicerCache", {R_ID: link}
     )
-    return name
+    for pivot in pivots:
+        pivot_index(workbook).controls[pivot.key].append(part)
+    return Relationship(link, _LINK.format("slicerCache"), part, external=False)
 
 
-def _add_control(sheet: Sheet, name: str, cache: str) -> None:
+def _add_control(sheet: Sheet, name: str, cache: Relationship) -> _Stored:
     package = sheet.workbook.package
     listed = _extension(sheet.child("extLst"), _SHEET_LIST, "slicerList")
     if link := package.relationship(sheet.part, listed[0].get(R_ID, "")) if len(listed) else None:
@@ -175,7 +225,8 @@ def _add_control(sheet: Sheet, name: str, cache: str) -> None:
         part = package.free_name("xl/slicers/slicer{}.xml")
         package.put(part, etree.Element(f"{_S}slicers", nsmap={None: X14}), _CONTENT_TYPE.format("slicer"))
         etree.SubElement(listed, f"{_S}slicer", {R_ID: package.relate(sheet.part, part, _LINK.format("slicer"))})
-    etree.SubElement(package.edit(part), f"{_S}slicer", name=name, cache=cache, rowHeight="241300")
+    cache_name = package.xml(cache.target).get("name", "")
+    control = etree.SubElement(package.edit(part), f"{_S}slicer", name=name, cache=cache_name, rowHeight="241300")
     drawing, frame = drawing_part(sheet), fragment(_FRAME)
     next(frame.iter(f"{D}cNvPr")).attrib.update(
         {"id": str(drawing_index(package, drawing).highest_id + 1), "name": name}
@@ -183,30 +234,32 @@ def _add_control(sheet: Sheet, name: str, cache: str) -> None:
     next(frame.iter(f"{{{_DRAWN}}}slicer")).set("name", name)
     anchor = etree.SubElement(package.edit(drawing), f"{D}oneCellAnchor")
     anchor.extend([frame, anchor.makeelement(f"{D}clientData")])
+    drawing_index(package, drawing).add(anchor)
+    return _Stored(sheet, part, control, cache, next(_frames(anchor, drawing)))
 
 
-def _unlist(owner: Element, kind: str, id: str) -> None:
-    for entry in [each for each in owner.iter(f"{_S}{kind}") if each.get(R_ID) == id]:
-        listed = next(entry.iterancestors())
-        discard(entry if len(listed) > 1 else listed)
+def _unlist(extensions: Element, id: str) -> None:
+    for entry in extensions.findall(f"*/*/*[@{R_ID}='{id}']"):
+        is_alone = entry.getprevious() is None and entry.getnext() is None
+        discard(next(entry.iterancestors()) if is_alone else entry)
 
 
-def _remove(name: str, stored: _Stored) -> None:
+def _remove(index: _SlicerIndex, stored: _Stored) -> None:
     sheet, workbook, package = stored.sheet, stored.sheet.workbook, stored.sheet.workbook.package
-    if drawn := _drawn(sheet, name):
-        remove_drawing(sheet, drawn)
+    index.remove(stored)
+    if stored.drawn:
+        remove_drawing(sheet, stored.drawn)
     package.edit(stored.part).remove(stored.control)
     for link in package.relationships(sheet.part, "slicer"):
         if link.target == stored.part and not len(package.xml(stored.part)):
-            _unlist(sheet.edit(), "slicer", link.id)
+            _unlist(sheet.child("extLst"), link.id)
             package.unrelate(sheet.part, link.id)
-    if all(other.cache != stored.cache for other in _all_slicers(workbook).values()):
+    if not index.by_cache[stored.cache.target]:
+        for pivot in stored.pivots:
+            pivot_index(workbook).controls[pivot.key].remove(stored.cache.target)
         store_name(workbook, SetName(name=stored.control.get("cache", ""), sheet=None, formula=None))
-        for link in (
-            link for link in package.relationships(workbook.part, "slicerCache") if link.target == stored.cache
-        ):
-            _unlist(workbook.edit(), "slicerCache", link.id)
-            package.unrelate(workbook.part, link.id)
+        _unlist(workbook.child("extLst"), stored.cache.id)
+        package.unrelate(workbook.part, stored.cache.id)
 
 
 def _filter(workbook: Workbook, pivot: StoredPivot, name: str, selected: list[str] | None, is_new: bool) -> None:
@@ -222,24 +275,32 @@ def _filter(workbook: Workbook, pivot: StoredPivot, name: str, selected: list[st
                 hide_items(table, field, hidden_items(table, field) if field in table.placed else set(), False)
 
 
+def _add(sheet: Sheet, put: PutSlicer, field: str) -> _Stored:
+    workbook = sheet.workbook
+    host, *others = (find_pivot(workbook, each.sheet, each.name) for each in put.pivot_tables)
+    for other in (other for other in others if other.cache != host.cache):
+        share_cache(workbook, other, host)
+    return _add_control(sheet, put.name, _add_cache(workbook, field, [host, *others]))
+
+
 @on_file(PutSlicer)
 def _put(workbook: Workbook, put: PutSlicer) -> None:
-    def pivots() -> list[StoredPivot]:
-        return [find_pivot(workbook, each.sheet, each.name) for each in put.pivot_tables]
-
-    if put.field:
-        host, *others = pivots()
-        for other in (other for other in others if other.cache != host.cache):
-            share_cache(workbook, other, host)
-        _add_control(workbook.sheet(put.sheet), put.name, _add_cache(workbook, put.field, pivots()))
-    stored = _all_slicers(workbook)[put.name]
-    field = decode_text(workbook.package.xml(stored.cache).get("sourceName", ""))
-    if put.caption:
-        workbook.package.edit(stored.part)
-        stored.control.set("caption", encode_attribute(put.caption))
-    if put.box != Box() and (drawn := _drawn(stored.sheet, put.name)):
-        place_drawing(stored.sheet, drawn, put.box)
-    if put.delete:
-        _remove(put.name, stored)
-    if stored.pivots and (put.field or put.delete or put.selected is not None):
-        _filter(workbook, stored.pivots[0], field, put.selected, bool(put.field))
+    sheet = workbook.sheet(put.sheet)
+    with (
+        maintaining_pivots(workbook),
+        workbook.memo.maintaining((workbook, _SlicerIndex), partial(_SlicerIndex, workbook)) as index,
+        maintaining_drawings(workbook.package, drawing_part(sheet)),
+    ):
+        if put.field:
+            index.add(_add(sheet, put, put.field))
+        stored = index.by_name[put.name.casefold()]
+        field, pivots = stored.field, stored.pivots
+        if put.caption:
+            workbook.package.edit(stored.part)
+            stored.control.set("caption", encode_attribute(put.caption))
+        if put.box != Box() and stored.drawn:
+            place_drawing(sheet, stored.drawn, put.box)
+        if put.delete:
+            _remove(index, stored)
+        if pivots and (put.field or put.delete or put.selected is not None):
+            _filter(workbook, pivots[0], field, put.selected, bool(put.field))

@@ -45,13 +45,15 @@ class SlicersState(State):
 
 
 class Slicers(ScopedProbe[SlicersState]):
-    """All slicers of pivot tables, or the one of a name. Office.js does not tell what a slicer filters, so an open
-    workbook answers from its bytes."""
+    """All slicers of pivot tables, or the one of a name, or those of one table. Office.js does not tell what a slicer
+    filters, so an open workbook answers from its bytes."""
 
     probe = "slicers"
     state = SlicersState
 
     name: str | None = None
+    """In any case."""
+    pivot: PivotName | None = None
 
     def reads(self) -> Sequence[Scope]:
         return [Scope("pivots")]

@@ -1,7 +1,8 @@
 """Adding a what-if data table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Self
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.cells.addresses import Area, Ref, parse_area
@@ -19,7 +20,7 @@ from office_mcp.excel.primitives.tables import table_over
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe, needs_force
 
-MOST_CASES = 2_500
+_MOST_CASES = 2_500
 
 
 def require_data_tables(document: Document) -> None:
@@ -53,13 +54,20 @@ class AddDataTable(Recipe):
     column_input: str | None = None
     """The same for the first column's values."""
 
+    @classmethod
+    def combine(cls, operations: Sequence[Self]) -> Iterator[tuple[Operation, int]]:
+        yield AddDataTables.model_construct(tables=operations) if operations[1:] else operations[0], len(operations)
+
     def lower(self, document: Document) -> Iterator[Operation]:
+        yield from self.make(document, self.check(document))
+
+    def check(self, document: Document) -> DataTable:
         require_data_tables(document)
         whole = resolve(document, self.range)
         require_unprotected(document, whole.sheet)
         body = Ref(whole.sheet, whole.area._replace(top=whole.area.top + 1, left=whole.area.left + 1))
-        if min(whole.area.height, whole.area.width) < 2 or body.area.size > MOST_CASES:
-            message = f"A data table needs its first row and column, and from 1 to {MOST_CASES:,} cells within them."
+        if min(whole.area.height, whole.area.width) < 2 or body.area.size > _MOST_CASES:
+            message = f"A data table needs its first row and column, and from 1 to {_MOST_CASES:,} cells within them."
             raise OfficeError(Code.INVALID_ARGUMENT, message, quote=str(whole))
         inputs = [self._input(document, whole, name) if name else None for name in (self.row_input, self.column_input)]
         if inputs[0] == inputs[1]:
@@ -69,7 +77,10 @@ class AddDataTable(Recipe):
             message = "A data table cannot lie in a table or over merged cells."
             raise OfficeError(Code.INVALID_OPERATION, message, quote=str(body))
         row_input, column_input = (cell and str(cell.area) for cell in inputs)
-        table = DataTable(range=str(body), row_input=row_input, column_input=column_input)
+        return DataTable(range=str(body), row_input=row_input, column_input=column_input)
+
+    def make(self, document: Document, table: DataTable) -> Iterator[Operation]:
+        body = Ref.of(table.range)
         document.report.change("data_table_added", **table.model_dump(exclude_none=True))
         if document.read(CalculationMode()).mode != "automatic":
             message = "This workbook calculates data tables only on request, so Excel will not keep this one current."
@@ -83,7 +94,7 @@ class AddDataTable(Recipe):
         if filled := first_filled(document, body):
             if not self.force:
                 raise needs_force("The data table would overwrite other cells.", str(filled))
-            yield WriteCells(range=str(body), cells=uniform_grid(body.area, None))
+            yield WriteCells(range=str(body), cells=uniform_grid(body.area, None), force=True)
         yield PutDataTable(table=table)
 
     @staticmethod
@@ -118,3 +129,16 @@ class AddDataTable(Recipe):
             if not any(map(Ref(whole.sheet, outputs).overlaps, reached)):
                 message = "The table's formulas do not depend on this input, so its values will make no difference."
                 document.report.warn("input_has_no_effect", message, range=str(cell))
+
+
+class AddDataTables(Recipe):
+    """Several in a row. All are checked first, since each one that is made outdates the dependency graph."""
+
+    op = "add_data_tables"
+    public = False
+
+    tables: Sequence[AddDataTable]
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        for operation, table in [(each, each.check(document)) for each in self.tables]:
+            yield from operation.make(document, table)

@@ -1,7 +1,7 @@
 """Writing a sensitivity table that follows the model, or says when it no longer does."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
 
 from office_mcp.excel.analysis.what_if import Sensitivity, Table
 from office_mcp.excel.cells.addresses import Ref
@@ -78,7 +78,20 @@ class WriteSensitivity(Sensitivity, Recipe):
     """A `data_table` is Excel's own, and follows the model; it must be on the inputs' sheet. Plain `values` are a
     record that refers to nothing."""
 
+    @classmethod
+    def combine(cls, operations: Sequence[Self]) -> Iterator[tuple[Operation, int]]:
+        if operations[1:] and not any(each.force for each in operations):
+            yield WriteSensitivities.model_construct(tables=operations), len(operations)
+        else:
+            yield from super().combine(operations)
+
     def lower(self, document: Document) -> Iterator[Operation]:
+        headings: dict[Ref, Formula] = {}
+        yield from self.write(document, headings)
+        yield from _write_headings(headings)
+
+    def write(self, document: Document, headings: dict[Ref, Formula]) -> Iterator[Operation]:
+        """All but a heading that checks itself, which is added to `headings`."""
         table, (corner, exists) = self.table(document), destination(document, self.to)
         cells, formats = self._grid(table)
         ref = Ref(corner.sheet, corner.area.resized(len(cells), len(cells[0])))
@@ -91,13 +104,13 @@ class WriteSensitivity(Sensitivity, Recipe):
             yield from self._write_data_table(document, table, ref, cells, formats)
             return
         label = str(cells[0][0])
-        heading = _self_checking(label, table) if self.kind == "checked_values" else None
+        headings.pop(corner, None)
+        if self.kind == "checked_values":
+            headings[corner] = _self_checking(label, table)
         if exists and _is_heading(contents_of(document, corner)[0][0], label):
             # With its plain heading back, the earlier table is recognised and replaced.
             yield WriteCells(range=str(corner), cells=[[label]])
         yield from write_result(document, corner, exists, cells, formats, self.force)
-        if heading:
-            yield WriteCells(range=str(corner), cells=[[heading]])
 
     def _grid(self, table: Table) -> tuple[list[list[Entry]], Formats]:
         labels, outputs = table.trials.labels, table.trials.outputs
@@ -137,6 +150,25 @@ class WriteSensitivity(Sensitivity, Recipe):
         yield write_block(Ref(ref.sheet, ref.area.corner), edges, [top_formats, *formats[1:]])
         row_input = str(table.inputs[1]) if self.columns else None
         yield AddDataTable(range=str(ref), row_input=row_input, column_input=str(table.inputs[0]))
+
+
+class WriteSensitivities(Recipe):
+    """Several in a row. Their headings come last, since each new formula outdates the dependency graph."""
+
+    op = "write_sensitivities"
+    public = False
+
+    tables: Sequence[WriteSensitivity]
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        headings: dict[Ref, Formula] = {}
+        for table in self.tables:
+            yield from table.write(document, headings)
+        yield from _write_headings(headings)
+
+
+def _write_headings(headings: dict[Ref, Formula]) -> Iterator[Operation]:
+    return (WriteCells(range=str(corner), cells=[[heading]]) for corner, heading in headings.items())
 
 
 def _is_heading(content: object, label: str) -> bool:

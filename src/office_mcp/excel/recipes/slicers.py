@@ -1,6 +1,7 @@
 """Adding, setting and deleting the slicers of pivot tables."""
 
 from collections.abc import Iterator
+from itertools import count
 
 from pydantic import Field
 
@@ -66,17 +67,14 @@ class AddSlicer(Recipe, PlacementArguments):
             message = "In this open workbook, one slicer cannot be connected to those pivot tables."
             raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix="Close the workbook, and edit it as a file.")
         field, selected = try_selection(document, pivots, self.field, self.selected)
-        slicers = document.read(Slicers()).slicers
-        if twin := next(
-            (each for each in slicers if each.field == field and set(each.pivot_tables) & set(pivots)), None
-        ):
-            message = "A slicer already filters that pivot table by that field."
-            raise OfficeError(Code.INVALID_OPERATION, message, quote=twin.name, fix="Use update_slicer.")
-        taken = {each.name.casefold() for each in slicers}
-        if self.name and self.name.casefold() in taken:
+        for twin in (each for pivot in pivots for each in document.read(Slicers(pivot=pivot)).slicers):
+            if twin.field == field:
+                message = "A slicer already filters that pivot table by that field."
+                raise OfficeError(Code.INVALID_OPERATION, message, quote=twin.name, fix="Use update_slicer.")
+        if self.name and document.read(Slicers(name=self.name)).slicers:
             raise OfficeError(Code.INVALID_ARGUMENT, "The workbook has a slicer of that name.", quote=self.name)
-        names = (f"{field} {number}" if number else field for number in range(len(taken) + 1))
-        name = self.name or next(each for each in names if each.casefold() not in taken)
+        names = (f"{field} {number}" if number else field for number in count())
+        name = self.name or next(each for each in names if not document.read(Slicers(name=each)).slicers)
         document.report.change("slicer_added", sheet=sheet, name=name, field=field, selected=(selected or [])[:50])
         box = box.model_copy(update={"width": box.width or _WIDTH, "height": box.height or _HEIGHT})
         caption = self.caption or field

@@ -332,6 +332,12 @@ class Calculator:
         self._results.outdated = True
         self.symbols_changed()
 
+    def pivot_table_resized(self) -> None:
+        """Called after a pivot table has got another size, all of which GETPIVOTDATA reads."""
+        graph = self._results.graph
+        if graph and "GETPIVOTDATA" in graph.functions:
+            self.structure_changed()
+
     def symbols_changed(self) -> None:
         """Called when names or tables have changed, or a blank sheet has come."""
         self._trial = None

@@ -16,6 +16,11 @@ from office_mcp.excel.package.pivots.report import PivotReport
 from office_mcp.ooxml.xml import Element
 
 
+def filtered_keys(control: Element) -> list[tuple[str, str]]:
+    """The pivot tables that a slicer's or a timeline's cache names, each by its sheet's id and its own name."""
+    return [(each.get("tabId", ""), each.get("name", "")) for each in control.iter("{*}pivotTable")]
+
+
 class Family:
     """The XML of a cache and of what shares it. It may be a copy, on which to try a change."""
 
@@ -27,8 +32,7 @@ class Family:
         """The caches of slicers and timelines."""
 
     def tables_of(self, control: Element) -> list[Definition]:
-        keys = ((each.get("tabId", ""), each.get("name", "")) for each in control.iter("{*}pivotTable"))
-        return [self.tables[key] for key in keys if key in self.tables]
+        return [self.tables[key] for key in filtered_keys(control) if key in self.tables]
 
     def field_of(self, control: Element) -> int:
         return [field.name for field in self.cache.fields].index(decode_text(control.get("sourceName", "")))

@@ -41,6 +41,6 @@ def _write(pivot: StoredPivot, family: Family, table: Definition, before: Footpr
     cells = dict.fromkeys(before.cells, BLANK) | dict(new_cells(sheet, report.cells(area), before.styles(table)))
     sheet.write((row, column, cell) for (row, column), cell in cells.items() if before.cells.get((row, column)) != cell)
     if area != before.area:
-        sheet.workbook.calculation.structure_changed()
+        sheet.workbook.calculation.pivot_table_resized()
     if table.root.get("chartFormat") and old_body != figures_area(table) and is_flat(table):
         follow_pivot_table(sheet, table)

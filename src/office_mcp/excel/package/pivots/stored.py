@@ -11,11 +11,12 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.cells.addresses import Area, Ref, cell_name, parse_area, split_sheet
 from office_mcp.excel.cells.values import Value
 from office_mcp.excel.package.columns import current_values, sheet_columns
+from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import R_ID, X, decode_text, element
 from office_mcp.excel.package.pivots.cache import Cache, Source
 from office_mcp.excel.package.pivots.calculated_fields import is_calculable
 from office_mcp.excel.package.pivots.definition import Definition
-from office_mcp.excel.package.pivots.family import Family
+from office_mcp.excel.package.pivots.family import Family, filtered_keys
 from office_mcp.excel.package.pivots.filters import can_apply
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.ooxml.xml import Element
@@ -44,6 +45,7 @@ class PivotIndex:
 
     def __init__(self, workbook: Workbook) -> None:
         self.by_part: dict[str, StoredPivot] = {}
+        self.by_key: dict[tuple[str, str], StoredPivot] = {}
         self.by_name: dict[str, list[StoredPivot]] = defaultdict(list)
         """Folded to lower case."""
         self.by_cache: dict[str | None, list[StoredPivot]] = defaultdict(list)
@@ -57,14 +59,20 @@ class PivotIndex:
         links = package.relationships(workbook.part, "pivotCacheDefinition")
         self.cache_entries = {link.target: entries[link.id] for link in links if link.id in entries}
         """By part, the workbook's `pivotCache` element."""
+        self.controls: dict[tuple[str, str], list[str]] = defaultdict(list)
+        """By a pivot table's key, the caches of the slicers and timelines that filter it."""
+        for part in related_parts(package, workbook.part, "slicerCache", "timelineCache"):
+            for key in filtered_keys(package.xml(part)):
+                self.controls[key].append(part)
 
     def add(self, pivot: StoredPivot) -> None:
-        self.by_part[pivot.part] = pivot
+        self.by_part[pivot.part] = self.by_key[pivot.key] = pivot
         self.by_name[pivot.name.casefold()].append(pivot)
         self.by_cache[pivot.cache].append(pivot)
 
     def remove(self, pivot: StoredPivot) -> None:
         del self.by_part[pivot.part]
+        self.by_key.pop(pivot.key, None)
         self.by_name[pivot.name.casefold()].remove(pivot)
         self.by_cache[pivot.cache].remove(pivot)
 
@@ -157,16 +165,8 @@ def release_cache(workbook: Workbook, index: PivotIndex, cache: str | None) -> N
 
 def control_parts(workbook: Workbook, pivots: Sequence[StoredPivot]) -> list[str]:
     """The caches of the slicers and timelines that filter any of these."""
-    package, keys = workbook.package, {pivot.key for pivot in pivots}
-    parts = [
-        link.target for kind in ("slicerCache", "timelineCache") for link in package.relationships(workbook.part, kind)
-    ]
-    return [
-        part
-        for part in parts
-        if part in package
-        and any((each.get("tabId"), each.get("name")) in keys for each in package.xml(part).iter("{*}pivotTable"))
-    ]
+    controls = pivot_index(workbook).controls
+    return list(dict.fromkeys(part for pivot in pivots for part in controls[pivot.key]))
 
 
 def open_family(workbook: Workbook, pivot: StoredPivot, read: Callable[[str], Element]) -> Family:
