@@ -34,6 +34,7 @@ CHARTS_BUILT_AS_FILES = {f"* {name}.*": SHARED_WITH_EXCEL for name in CHART_OPTI
 EXCEPTIONS = {
     "word": CHARTS_BUILT_AS_FILES,
     "excel": {
+        "addin PivotGroup.*": "Office.js cannot group a pivot table's fields.",
         "addin SparklineGroup.*": "Office.js has no sparklines.",
         "* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end.",
         "* ChartOptions.kind=*": "Each back end finds it in the table that it has for PutChart.kind.",

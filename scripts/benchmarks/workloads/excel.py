@@ -164,6 +164,25 @@ WORKLOADS = Workloads(
             }
         ),
         "refresh_pivot_tables": Each(lambda i: {"name": f"Pivot{i}"}, "add_pivot_table"),
+        "update_pivot_table": Each(lambda i: {"name": f"Pivot{i}", "layout": "compact"}, "add_pivot_table"),
+        "add_slicer": Each(
+            lambda i: {"pivot_tables": [f"Pivot{i}"], "field": "k", "name": f"K{i}", "at": _cell(i, "L")},
+            "add_pivot_table",
+        ),
+        "update_slicer": Each(lambda i: {"name": f"K{i}", "selected": ["a b"]}, "add_slicer"),
+        "delete_slicer": Each(lambda i: {"name": f"K{i}"}, "add_slicer"),
+        "add_data_table": Each(
+            lambda i: {"range": f"S!B{_row(i) + 3}:C{_row(i) + 4}", "column_input": _cell(i, "B")},
+            preparation=lambda n: {
+                "op": "set_formulas",
+                "range": "S!B1",
+                "formulas": [
+                    row
+                    for top in map(_row, range(n))
+                    for row in (["n", "m"], [1, f"=B{top + 1}+1"], [2, 3], [None, f"=C{top + 1}"], [5, None])
+                ],
+            },
+        ),
         "delete_pivot_table": Each(lambda i: {"name": f"Pivot{i}"}, "add_pivot_table"),
         "trim_text": _block(),
         "change_case": _block(columns=["k"], case="upper"),
