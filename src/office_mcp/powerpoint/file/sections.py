@@ -22,7 +22,7 @@ _EXTENSION = f'<p:ext uri="{{521415D9-36F7-43E2-AB2F-B90AF26B5E84}}"><p14:sectio
 
 
 def _edit_list(deck: Deck) -> Element:
-    root = deck.package.edit(deck.part, "extLst")
+    root = deck.edit_sections()
     if root.find(_LIST) is None:
         xml.child_in_order(root, f"{P}extLst", ORDER).insert(0, fragment(_EXTENSION))
     return ensure_child(root, _LIST)

@@ -93,8 +93,8 @@ def _remove(deck: Deck, removal: RemoveSlide) -> None:
     ids = {entry.get(f"{R}id", "")}
     if package.count_links(deck.part, part) > 1:
         ids |= {link.id for link in package.relationships(deck.part) if link.target == part}
-    for section in deck.root.iterchildren(f"{P}custShowLst", f"{P}extLst", f"{P}smartTags"):
-        remove_references(section, ids)
+    for shows in deck.root.iterchildren(f"{P}custShowLst"):
+        remove_references(shows, ids)
     package.unrelate(deck.part, *ids)
     deck.has_lost_comments |= commented
 
@@ -112,7 +112,7 @@ def _report_losses(deck: Deck, number: int) -> bool:
     for name, slides in deck.custom_shows().items():
         if number in slides:
             report.effect("custom_show_shortened", name=name, slides_left=len(slides) - slides.count(number))
-    for member in deck.section_members(deck.slide_id(number)):
+    for member in deck.section_members[deck.slide_id(number)]:
         if member.getnext() is None and member.getprevious() is None:
             report.effect("section_emptied", name=next(member.iterancestors(f"{P14}section")).get("name", ""))
     return bool(threads)

@@ -1,10 +1,9 @@
 """A deck: its slides in order, its masters, and what edits have touched."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-
-from lxml import etree
 
 from office_mcp.model.report import Report
 from office_mcp.ooxml import xml
@@ -23,9 +22,6 @@ ORDER = ["sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldIdLst",
 ORDER += ["embeddedFontLst", "custShowLst", "photoAlbum", "custDataLst", "kinsoku", "defaultTextStyle"]
 ORDER += ["modifyVerifier", "extLst"]
 _MOST_LISTED = 20
-_SECTION_MEMBERS = etree.XPath(
-    "p:extLst/p:ext/p14:sectionLst/p14:section/*/p14:sldId[@id=$id]", namespaces={"p": P[1:-1], "p14": P14[1:-1]}
-)
 _SLIDE_IDS = range(256, 2**31)
 
 
@@ -156,18 +152,20 @@ class Deck:
         xml.child_in_order(root, f"{P}sldIdLst", ORDER).insert(number - 1, entry)
         entries.insert(number - 1, (entry, part))
         member = root.makeelement(f"{P14}sldId", id=entry.get("id", ""))
-        before = self.section_members(self.slide_id(number - 1)) if number > 1 else []
+        before = self.section_members[self.slide_id(number - 1)] if number > 1 else []
         if before:
             before[0].addnext(member)
         elif (first := root.find(f".//{P14}section/{P14}sldIdLst")) is not None:
             first.insert(0, member)
+        if member.getparent() is not None:
+            self.section_members[entry.get("id", "")].append(member)
 
     def remove_entry(self, number: int) -> tuple[Element, str]:
         """Take a slide out of the order, leaving its part."""
         self._reorder()
         entry, part = self.entries.pop(number - 1)
         self._highest_id = None
-        for each in (entry, *self.section_members(entry.get("id", ""))):
+        for each in (entry, *self.section_members.pop(entry.get("id", ""), ())):
             detach(each)
         return entry, part
 
@@ -187,9 +185,18 @@ class Deck:
                     self.package.edit(part)
                     text.text = shown
 
-    def section_members(self, id: str) -> list[Element]:
-        """The entries that the sections have for a slide's id."""
-        return list(_SECTION_MEMBERS(self.root, id=id))
+    @cached_property
+    def section_members(self) -> dict[str, list[Element]]:
+        """The entries that the sections have for each slide's id."""
+        members: dict[str, list[Element]] = defaultdict(list)
+        for each in self.root.iterfind(f"{P}extLst/{P}ext/{P14}sectionLst/{P14}section/*/{P14}sldId"):
+            members[each.get("id", "")].append(each)
+        return members
+
+    def edit_sections(self) -> Element:
+        """Returns the deck's root, for changing its sections."""
+        vars(self).pop("section_members", None)
+        return self.package.edit(self.part, "extLst")
 
     def report_deleted(self, number: int, things: Iterable[tuple[str, str, str]]) -> None:
         """Reports what a slide has lost. `things` are entries of `list_contents`."""
