@@ -16,6 +16,7 @@ from office_mcp.word.package.comments import (
     CommentIndex,
     derive_comment_id,
     editing_comments,
+    ensure_comment_parts,
     remove_comments,
 )
 from office_mcp.word.package.revisions import Revision
@@ -32,8 +33,6 @@ from office_mcp.word.primitives.comments import (
     threads_at,
 )
 
-_THREADS_LINK = "http://schemas.microsoft.com/office/2011/relationships/commentsExtended"
-_THREADS_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.commentsExtended+xml"
 
 
 @on_file(Threads)
@@ -42,15 +41,6 @@ def _read_threads(file: WordFile, probe: Threads) -> ThreadsState:
     return ThreadsState(
         threads=[Thread(resolved=c.resolved, replies=[collapse_whitespace(r.text) for r in c.replies]) for c in found]
     )
-
-
-def _ensure_comment_parts(file: WordFile) -> None:
-    if file.part("comments") is None:
-        file.edit_part("comments")
-    if file.part("commentsExtended") is None:
-        name = "word/commentsExtended.xml"
-        file.package.put(name, xml.parse(f'<w15:commentsEx xmlns:w15="{THREADS_NAMESPACE}"/>'), _THREADS_TYPE)
-        file.package.relate(file.main_part, name, _THREADS_LINK)
 
 
 def _thread_entry(file: WordFile, index: CommentIndex, comment: Comment) -> Element:
@@ -92,7 +82,7 @@ def _new_comment(
             else [make("r", *_style_properties(file, "r", "annotation reference"), make("annotationRef"))]
         )
         element.append(make("p", *_style_properties(file, "p", "annotation text"), *sign, new_run(line)))
-    _ensure_comment_parts(file)
+    ensure_comment_parts(file)
     with editing_comments(file) as index:
         if parent:
             _thread_entry(file, index, parent)
@@ -149,7 +139,7 @@ def _change_comment(file: WordFile, edit: ChangeComment) -> None:
     if edit.action == "reply":
         _reply(file, comment, edit)
     elif edit.action in ("resolve", "reopen"):
-        _ensure_comment_parts(file)
+        ensure_comment_parts(file)
         with editing_comments(file) as index:
             for each in (comment, *comment.replies):
                 _thread_entry(file, index, each).set(THREAD_DONE, str(int(edit.action == "resolve")))

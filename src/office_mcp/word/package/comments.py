@@ -10,6 +10,7 @@ from functools import partial
 
 from lxml import etree
 
+from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.blocks import remove_with_wrappers
 from office_mcp.word.package.document import ParsedDocument
@@ -55,9 +56,20 @@ def _keys(entry: Element) -> list[str]:
 
 THREADS_NAMESPACE = etree.QName(THREAD_ID).namespace or ""
 THREAD_PARENT, THREAD_DONE = f"{{{THREADS_NAMESPACE}}}paraIdParent", f"{{{THREADS_NAMESPACE}}}done"
+_THREADS_LINK = "http://schemas.microsoft.com/office/2011/relationships/commentsExtended"
+_THREADS_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.commentsExtended+xml"
 
 
 COMMENT_START, COMMENT_END, COMMENT_REFERENCE = COMMENT_MARKS
+
+
+def ensure_comment_parts(file: ParsedDocument) -> None:
+    if file.part("comments") is None:
+        file.edit_part("comments")
+    if file.part("commentsExtended") is None:
+        name = "word/commentsExtended.xml"
+        file.package.put(name, xml.parse(f'<w15:commentsEx xmlns:w15="{THREADS_NAMESPACE}"/>'), _THREADS_TYPE)
+        file.package.relate(file.main_part, name, _THREADS_LINK)
 
 
 @dataclass

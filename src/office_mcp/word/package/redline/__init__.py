@@ -1,0 +1,1 @@
+"""Turning the differences between documents into tracked changes."""
