@@ -50,7 +50,9 @@ class RedlineTrial:
         self._fix = _PENDING_FIX if self.earlier else _OTHER_FIX
         self.redliner = Redliner(file, versions)
         self._their_settings = [_untrackable_settings(each.file) for each in self.redliner.revised]
-        self._rejected = projection(resolved_copy(original, accept=False)) if self.earlier else projection(file, self.redliner.body)
+        self._rejected = (
+            projection(resolved_copy(original, accept=False)) if self.earlier else projection(file, self.redliner.body)
+        )
         self._accepted: list[Entry] | None = None if versions[1:] else self.redliner.revised_projection()
         self.paragraphs_before = {story.root: list(file.paragraphs(name)) for name, story in file.stories.items()}
         self.redliner.write()
@@ -87,7 +89,11 @@ class RedlineTrial:
             for index, paragraph in enumerate(self.file.paragraphs(name), 1)
         }
         locator = ParagraphLocator(self.file)
-        found = [(places.get(paragraph), proposals) for paragraph, proposals in self.redliner.conflicts() if paragraph is not None]
+        found = [
+            (places.get(paragraph), proposals)
+            for paragraph, proposals in self.redliner.conflicts()
+            if paragraph is not None
+        ]
         found.sort(key=lambda each: each[0] or ("", 0))
         return [(locator.of(*place) if place else {}) | {"proposals": proposals} for place, proposals in found]
 
@@ -106,6 +112,8 @@ class RedlineTrial:
 
     def _changed_bound_controls(self) -> list[str]:
         marks = (mark.element for change in self.changes for mark in change.marks)
-        controls = (each for mark in marks if mark.tag in (*INSERTIONS, *DELETIONS) for each in mark.iterancestors(w("sdt")))
+        controls = (
+            each for mark in marks if mark.tag in (*INSERTIONS, *DELETIONS) for each in mark.iterancestors(w("sdt"))
+        )
         bound = (each for each in controls if each.find(f"{w('sdtPr')}/{{*}}dataBinding") is not None)
         return list(dict.fromkeys(val(each, "sdtPr/alias") or val(each, "sdtPr/tag") or "" for each in bound))

@@ -3,7 +3,6 @@
 from lxml import etree
 
 from office_mcp.model.app import on_file
-from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.comments import (
     COMMENT_MARKS,
@@ -32,7 +31,6 @@ from office_mcp.word.primitives.comments import (
     collapse_whitespace,
     threads_at,
 )
-
 
 
 @on_file(Threads)

@@ -51,7 +51,9 @@ class TrackDifferences(Primitive):
         picks = []
         for id in self.ids:
             seen[id] = occurrence = seen.get(id, -1) + 1
-            picks.append(PickedChange(id=id, occurrence=occurrence, story="", type="", author="", text="", position=0, among=0))
+            picks.append(
+                PickedChange(id=id, occurrence=occurrence, story="", type="", author="", text="", position=0, among=0)
+            )
         return ResolveChanges(accept=False, picks=picks, everything=False, stories=[])
 
     def inverse(self, document: Document) -> Inverse | None:

@@ -45,6 +45,8 @@ class SavedParagraph(Arguments):
     """The text that is there now, filled in by `bind`."""
     whole: bool = True
     """False if the paragraph's mark can stay, which spares Word rebuilding its list."""
+    original: str | None = Field(default=None, exclude_if=lambda text: text is None)
+    """For a paragraph that brings new tracked changes: its text with all changes rejected."""
 
 
 def _properties_digest(paragraph: Element) -> str:
@@ -113,6 +115,8 @@ class RestoreParagraphs(Primitive):
         for each, found in zip(self.saved, paragraphs_at(document, self.story, self._indexes), strict=True):
             if found.text != each.text:
                 raise not_kept(self, **describe_location(self.story, each.index), found=shorten(found.text))
+            if each.original not in (None, found.map.original):
+                raise not_kept(self, **describe_location(self.story, each.index), tracked=False)
 
 
 class RestoreDeleted(Recipe):

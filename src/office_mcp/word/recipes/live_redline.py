@@ -1,7 +1,8 @@
 """Bringing a redline that was made on a copy into an open document, paragraph by paragraph."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.document import Document
@@ -14,8 +15,7 @@ from office_mcp.word.package.stories import Story
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import TEXT_BOXES, parent_of, w
-from office_mcp.word.primitives.removal import RestoreParagraphs, saved_from_excerpt
-from office_mcp.word.primitives.tables import InsertBlocks
+from office_mcp.word.primitives.removal import RestoreParagraphs, SavedParagraph, saved_from_excerpt
 from office_mcp.word.primitives.tracking import require_unprotected
 
 _CLOSE_IT = "Ask the user to save and close the document, or export a copy; then make the same edit on that file."
@@ -50,32 +50,33 @@ def _plan_story(trial: RedlineTrial, story: Story, total: int) -> Iterator[Opera
     if story.root not in trial.paragraphs_before:
         raise _unsupported("a redline that gives a section a header or footer of its own", story.name)
     indexes = {paragraph: index for index, paragraph in enumerate(trial.paragraphs_before[story.root], 1)}
-    changed = {paragraphs[mark.paragraph - 1] for each in trial.changes if each.story == story.name for mark in each.marks}
+    changed = {
+        paragraphs[mark.paragraph - 1] for each in trial.changes if each.story == story.name for mark in each.marks
+    }
     _require_plain([each for each in paragraphs if each in changed])
-    saved = [
-        saved_from_excerpt(indexes[each], make_excerpt(file, [each], story.part)).model_copy(
-            update={"original": TextMap(each).original}
-        )
-        for each in paragraphs
-        if each in changed and each in indexes
-    ]
-    if saved:
+
+    def save(paragraph: Element, index: int) -> SavedParagraph:
+        saved = saved_from_excerpt(index, make_excerpt(file, [paragraph], story.part))
+        return saved.model_copy(update={"original": TextMap(paragraph).original})
+
+    if saved := [save(each, indexes[each]) for each in paragraphs if each in changed and each in indexes]:
         yield RestoreParagraphs(story=story.name, saved=saved, total=total)
-    runs = [list(run) for is_old, run in itertools.groupby(paragraphs, indexes.__contains__) if not is_old]
-    places = {paragraph: position for position, paragraph in enumerate(paragraphs)}
-    for run in reversed(runs):
-        following = paragraphs[places[run[-1]] + 1 :][:1]
-        is_before = bool(following) and parent_of(following[0]) is parent_of(run[-1])
-        anchor = following[0] if is_before else paragraphs[places[run[0]] - 1]
-        if anchor not in indexes or any(parent_of(each) is not parent_of(anchor) for each in run):
-            raise _unsupported("new paragraphs between tables or in a new content control", TextMap(run[0]).text[:80])
-        yield InsertBlocks(
-            story=story.name,
-            index=indexes[anchor],
-            place="before" if is_before else "after",
-            package=make_excerpt(file, run, story.part),
-            originals=[TextMap(each).original for each in run],
-        )
+    for is_old, group in itertools.groupby(enumerate(paragraphs, 1), lambda each: each[1] in indexes):
+        if not is_old:
+            run = dict(group)
+            total += len(run)
+            saved = [save(paragraph, index) for index, paragraph in run.items()]
+            yield RestoreParagraphs(story=story.name, saved=saved, place=_side(paragraphs, run), total=total)
+
+
+def _side(paragraphs: Sequence[Element], run: Mapping[int, Element]) -> Literal["after", "before"]:
+    """Whether new paragraphs go after the one that precedes them, or before the one that follows."""
+    parents = {parent_of(each) for each in run.values()}
+    if parents == {parent_of(each) for each in paragraphs[max(run) :][:1]}:
+        return "before"
+    if parents == {parent_of(each) for each in paragraphs[: min(run) - 1][-1:]}:
+        return "after"
+    raise _unsupported("new paragraphs between tables or in a new content control", TextMap(run[min(run)]).text[:80])
 
 
 def plan_live_redline(document: Document, trial: RedlineTrial) -> Iterator[Operation]:

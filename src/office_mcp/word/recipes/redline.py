@@ -104,7 +104,9 @@ class Redline(Recipe):
         document.report.change("redlined", revised=self.revised, author=author, **_describe(trial))
         if pending := trial.redliner.revised[0].pending:
             message = "The revised document's tracked changes count as accepted. combine_reviews keeps their names."
-            document.report.warn("revised_changes_accepted", message, authors=dict(Counter(each.author for each in pending)))
+            document.report.warn(
+                "revised_changes_accepted", message, authors=dict(Counter(each.author for each in pending))
+            )
         _report_the_rest(document, trial, list(trial.iter_untracked()))
         yield from _plan(document, trial, versions)
 
@@ -121,7 +123,7 @@ class ReviewedCopy(Arguments):
 def _reviewer_of(content: bytes, reference: str, known: set[str]) -> str:
     package = Package.open(content)
     authors = Counter(each.author for each in changes_in(WordFile(package)) if each.author and each.id not in known)
-    saver = read_properties(package).builtin.get("last_modified_by")
+    saver = read_properties(package).history["last_modified_by"]
     return authors.most_common(1)[0][0] if authors else saver or PurePath(reference).stem
 
 

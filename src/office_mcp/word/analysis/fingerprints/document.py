@@ -34,6 +34,7 @@ from office_mcp.word.primitives.in_place import InPlacePrimitive
 from office_mcp.word.primitives.insertions import InsertInline
 from office_mcp.word.primitives.paragraphs import AddEdgeParagraph, AddParagraphs, ShiftParagraphs
 from office_mcp.word.primitives.reading import Excerpts, Paragraphs
+from office_mcp.word.primitives.redline import TrackDifferences
 from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreDeleted, RestoreParagraphs
 from office_mcp.word.primitives.sections import SplitSection
 from office_mcp.word.primitives.styles import WriteStyle
@@ -303,6 +304,8 @@ class DocumentFingerprinter(Fingerprinter):
                 return _content_of_table(document, primitive)
             case FillControls():
                 return _content_of_controls(document, primitive.name)
+            case TrackDifferences():
+                return _content_of_resolved_changes(document, primitive.rejection())
         return {}
 
     def added_since(

@@ -71,7 +71,9 @@ def certain_matches(before: Sequence[str], after: Sequence[str]) -> Pairs:
         ends, old, new = common_ends(before, after, *pending.pop())
         ours, theirs = Counter(before[at] for at in old), Counter(after[at] for at in new)
         places = {after[at]: at for at in new if theirs[after[at]] == 1 and len(after[at]) > 1}
-        unique = _longest_rising([(at, places[before[at]]) for at in old if before[at] in places and ours[before[at]] == 1])
+        unique = _longest_rising(
+            [(at, places[before[at]]) for at in old if before[at] in places and ours[before[at]] == 1]
+        )
         found += ends + unique
         if unique:
             pending += [gap for gap in iter_gaps(unique, old, new) if all(gap)]

@@ -24,6 +24,7 @@ from office_mcp.word.package.wordml import w
 
 Kind = Literal["ins", "del", "format"]
 _SECTION = w("sectPr")
+_BRACKETS = frozenset("()[]")
 
 
 @dataclass
@@ -141,11 +142,13 @@ class Comparison:
         if first:
             (*before, old_mark), (*after, new_mark) = _flatten(first.old), _flatten(first.new)
             self._compare_tokens(before, after, old_mark)
-            # Some readers keep the format of the text's own mark when the paragraph that it joins is empty.
-            if gone:
-                self._compare_formats(old_mark, new_mark)
-            elif isinstance(new_mark, Mark) and isinstance(final, Mark):
-                new_mark.joins = final
+        # When text is joined to a paragraph that is empty, it keeps the format of its own mark.
+        if old_mark and new_mark and gone:
+            self._compare_formats(old_mark, new_mark)
+        new_nodes = [new_mark, *_flatten([node for step in added for node in step.new])][:-1]
+        new_marks = (each for each in new_nodes if isinstance(each, Mark) and each.section is None)
+        if (nearest := next(new_marks, None)) and isinstance(final, Mark):
+            nearest.joins = final
         for steps, mark in ((gone, old_mark), (added, new_mark)):
             for step in steps:
                 change, nodes = self._whole_change(step, flow), _flatten(step.old or step.new)
@@ -240,13 +243,17 @@ def _unmatched_tail(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def _match_tokens(before: Sequence[str], after: Sequence[str]) -> Pairs:
-    """Match as many words as possible, and then the spaces and signs beside them, but none amid changed words."""
+    """Match as many words as possible, then brackets, then the spaces and signs beside them, but none amid changes."""
     ends, old, new = common_ends(before, after, range(len(before)), range(len(after)))
-    ours, theirs = ([at for at in span if _is_word(keys[at])] for keys, span in ((before, old), (after, new)))
-    common = longest_common([before[at] for at in ours], [after[at] for at in theirs])
-    words = [(ours[one], theirs[other]) for one, other in common]
-    signs = [pair for gap in iter_gaps(words, old, new) for pair in common_ends(before, after, *gap)[0]]
-    return sorted(ends + words + signs)
+    pairs: Pairs = []
+    for is_wanted in (_is_word, _BRACKETS.__contains__):
+        for gone, added in list(iter_gaps(pairs, old, new)):
+            ours, theirs = [at for at in gone if is_wanted(before[at])], [at for at in added if is_wanted(after[at])]
+            common = longest_common([before[at] for at in ours], [after[at] for at in theirs]) if ours and theirs else []
+            pairs += [(ours[one], theirs[other]) for one, other in common]
+        pairs.sort()
+    signs = [pair for gap in iter_gaps(pairs, old, new) for pair in common_ends(before, after, *gap)[0]]
+    return sorted(ends + pairs + signs)
 
 
 def _is_word(key: str) -> bool:

@@ -224,7 +224,9 @@ class Container(Node):
 
     @property
     def format(self) -> str:
-        grid = (column for each in self.element.iterchildren(w("tblGrid")) for column in each.iterchildren(w("gridCol")))
+        grid = (
+            column for each in self.element.iterchildren(w("tblGrid")) for column in each.iterchildren(w("gridCol"))
+        )
         own = (format_key(each) for each in self.element.iterchildren(*map(w, ("tblPr", "tblPrEx", "trPr", "tcPr"))))
         return "".join([*own, *(properties_key([column]) for column in grid)])
 

@@ -101,7 +101,9 @@ class Marker:
         if not (container.touched or change):
             return
         if container.reformatted and isinstance(container.reformatted[0], Container):
-            track_container_format(self.file, container.element, container.reformatted[0].element, container.reformatted[1])
+            track_container_format(
+                self.file, container.element, container.reformatted[0].element, container.reformatted[1]
+            )
         for member in container.members:
             assert isinstance(member, Paragraph | Container)
             self._insert_before(member, member.elements[0] if isinstance(member, Paragraph) else member.element, part)
@@ -230,7 +232,11 @@ class _ParagraphWriter:
     def _write_span(self, span: Span, change: Change | None) -> None:
         element = span.element
         # Word tracks the marks of a field but not the element of a link or a simple field, so those become fields.
-        if span.code is not None and element is not None and (change or (span.touched and element.tag == w("fldSimple"))):
+        if (
+            span.code is not None
+            and element is not None
+            and (change or (span.touched and element.tag == w("fldSimple")))
+        ):
             opening, closing = field_marks(span.code.strip())
             pending = {piece.insertion for piece in span.iter_pieces()}
             held = None if None in pending else next(iter(pending), None)

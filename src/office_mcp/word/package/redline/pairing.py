@@ -103,7 +103,9 @@ class _Pairer:
         for pair_up in (self._by_similarity, self._by_position):
             pairs = sorted(pairs + [pair for gap in iter_gaps(pairs, *whole) if all(gap) for pair in pair_up(*gap)])
         gaps = [(list(old), list(new)) for old, new in iter_gaps(pairs, *whole)]
-        groups = [self._with_split_parts(pair, *around) for pair, around in zip(pairs, itertools.pairwise(gaps), strict=True)]
+        groups = [
+            self._with_split_parts(pair, *around) for pair, around in zip(pairs, itertools.pairwise(gaps), strict=True)
+        ]
         for (gone, added), group in itertools.zip_longest(gaps, groups):
             yield from (Step([node], [], self._left.get(at)) for at in gone for node in self._old[at].nodes)
             yield from (Step([], [node], self._arrived.get(at)) for at in added for node in self._new[at].nodes)
@@ -129,7 +131,9 @@ class _Pairer:
         return [at for at in old if at not in self._left], [at for at in new if at not in self._arrived]
 
     def _by_similarity(self, old: range, new: range) -> Pairs:
-        return best_pairs(*self._unmoved(old, new), lambda ours, theirs: _similarity(self._old[ours], self._new[theirs]))
+        return best_pairs(
+            *self._unmoved(old, new), lambda ours, theirs: _similarity(self._old[ours], self._new[theirs])
+        )
 
     def _by_position(self, old: range, new: range) -> Pairs:
         """Pair what is left where it has the same shape, such as a cell whose figure changed."""
@@ -138,7 +142,10 @@ class _Pairer:
             return list(zip(ours, theirs, strict=True))
 
         def is_same_container(one: int, other: int) -> float:
-            return float(self._old[one].kind == self._new[other].kind not in ("", "<row>", "<table>"))
+            first, second = self._old[one], self._new[other]
+            if first.kind == second.kind == "<table>":
+                return float(len(first.nodes[0].children) == len(second.nodes[0].children))
+            return float(first.kind == second.kind not in ("", "<row>"))
 
         return best_pairs(ours, theirs, is_same_container)
 
@@ -153,7 +160,9 @@ class _Pairer:
         for side in (0, 1):
             spare = set(units[1 - side][pair[1 - side]].words - units[side][pair[side]].words)
             for gap, nearest in ((after[side], 0), (before[side], -1)):
-                while gap and gap[nearest] not in moved[side] and (unit := units[side][gap[nearest]]).is_plain_paragraph:
+                while (
+                    gap and gap[nearest] not in moved[side] and (unit := units[side][gap[nearest]]).is_plain_paragraph
+                ):
                     own = unit.words - units[side][pair[side]].words
                     if not own or len(own & spare) < _LEAST_CONTAINED * len(own):
                         break

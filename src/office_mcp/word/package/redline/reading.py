@@ -8,6 +8,7 @@ from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.document import ParsedDocument
 from office_mcp.word.package.redline.content import Container, Edge, Flow, Mark, Node, Paragraph, Piece, Span
 from office_mcp.word.package.redline.keys import PartKeys, control_key, field_key, format_key, properties_key
+from office_mcp.word.package.stories import FALLBACK
 from office_mcp.word.package.text_map import DELETIONS, EQUATIONS, INSERTIONS, paragraph_mark_revision
 from office_mcp.word.package.wordml import COMPATIBILITY, ID, PPR, RPR, TEXT_BOXES, VAL, P, R, T, child, make, w
 
@@ -39,8 +40,10 @@ def _members(parent: Element, tag: str) -> Iterator[Element]:
 
 
 def _text_boxes(node: Element) -> Iterator[Element]:
+    """Without the copies for older readers, which follow their originals when the file is saved."""
     for each in node:
-        yield from (each,) if each.tag in TEXT_BOXES else _text_boxes(each)
+        if each.tag != FALLBACK:
+            yield from (each,) if each.tag in TEXT_BOXES else _text_boxes(each)
 
 
 class StoryReader:
@@ -59,10 +62,15 @@ class StoryReader:
 
     def note(self, reference: Element) -> list[Flow]:
         found = self._notes.get((NOTE_REFERENCES[str(reference.tag)], reference.get(ID)))
+        if found and not len(found[1]):
+            # Some libraries write a note without paragraphs, which Word shows as an empty one.
+            found[1].append(make("p"))
         return [StoryReader(self._file, found[0]).flow(found[1])] if found else []
 
     def flow(self, element: Element, key: str = "<flow>") -> Flow:
-        flow = Flow(element, key, list(self._blocks(child(element, "sdtContent") if element.tag == _CONTROL else element)))
+        flow = Flow(
+            element, key, list(self._blocks(child(element, "sdtContent") if element.tag == _CONTROL else element))
+        )
         flow.part = self._part
         return flow
 
@@ -213,9 +221,13 @@ class _ParagraphReader:
                 end = position
                 break
         result = separator + 1 if separator else end or len(items)
-        opening = [each for item in items[start:result] for each in (item.iter_pieces() if isinstance(item, Span) else [item])]
+        opening = [
+            each for item in items[start:result] for each in (item.iter_pieces() if isinstance(item, Span) else [item])
+        ]
         code = "".join(each.key for each in opening[1 : -1 if separator else None])
-        form = properties_key(each for piece in opening if piece.node is not None for each in piece.node.iter(w("ffData")))
+        form = properties_key(
+            each for piece in opening if piece.node is not None for each in piece.node.iter(w("ffData"))
+        )
         key = f"<field {field_key(code)}{form}{'' if separator else ' without a result'}>"
         if end is None:
             self._open_fields.append(key)

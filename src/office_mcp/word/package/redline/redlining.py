@@ -49,7 +49,10 @@ class Redliner:
         self._shown = shown_by_section(file)
         self._their_shown = [shown_by_section(each.file) for each in self.revised]
         self._foreign = {
-            marker for each in self.revised for root in story_roots(each.file).values() for marker in root.iter(*_MARKERS)
+            marker
+            for each in self.revised
+            for root in story_roots(each.file).values()
+            for marker in root.iter(*_MARKERS)
         }
         self.body = StoryReader(file, file.main_part).flow(file.body)
         self.comparisons = [
@@ -132,7 +135,9 @@ class Redliner:
                 if part not in flows:
                     flows[part] = StoryReader(self._file, part).flow(self._file.package.xml(part))
                 root = revised.header(their_part) if their_part else make("hdr", make("p"))
-                comparison.compare(flows[part], StoryReader(revised.file, their_part or revised.file.main_part).flow(root))
+                comparison.compare(
+                    flows[part], StoryReader(revised.file, their_part or revised.file.main_part).flow(root)
+                )
         return (flow for flow in flows.values() if flow.touched)
 
     def conflicts(self) -> Iterator[tuple[Element | None, list[Json]]]:

@@ -124,8 +124,12 @@ class RevisedDocument:
     def _authors_by_text(self) -> dict[tuple[str, str], Counter[str]]:
         found: dict[tuple[str, str], Counter[str]] = {}
         for change in self.pending:
-            kinds = {"insertion": ["ins"], "deletion": ["del"], "move": ["ins", "del"]}.get(change.type.rpartition("_")[2])
-            for key in itertools.product(kinds or ["format"], {change.text.strip("¶ "), *WORD_OR_SIGN.findall(change.text)}):
+            kinds = {"insertion": ["ins"], "deletion": ["del"], "move": ["ins", "del"]}.get(
+                change.type.rpartition("_")[2]
+            )
+            for key in itertools.product(
+                kinds or ["format"], {change.text.strip("¶ "), *WORD_OR_SIGN.findall(change.text)}
+            ):
                 found.setdefault(key, Counter())[change.author] += 1
         return found
 
@@ -201,7 +205,9 @@ class RevisedDocument:
         self._translator.translate(comment.element)
         self._adopt(comment.element, source, part)
         self._file.edit_part("comments").append(comment.element)
-        return Comment(comment.element, derive_comment_id(comment.element, taken) if comment.id in taken else comment.id)
+        return Comment(
+            comment.element, derive_comment_id(comment.element, taken) if comment.id in taken else comment.id
+        )
 
     def _add_to_thread(self, comment: Comment | None, parent: Comment | None, done: str) -> None:
         declare_w14(self._file.edit_part("comments"))

@@ -57,4 +57,6 @@ def require_same(found: Sequence[Entry], wanted: Sequence[Entry], claim: str, fi
     one, other = next(pair for pair in pairs if pair[0].signature != pair[1].signature)
     block = other.block or one.block
     quote = {"story": other.where, "near": shorten(block.text if block else "")}
-    raise OfficeError(Code.UNSUPPORTED_OPERATION, f"A difference cannot be tracked so that {claim}.", quote=quote, fix=fix)
+    raise OfficeError(
+        Code.UNSUPPORTED_OPERATION, f"A difference cannot be tracked so that {claim}.", quote=quote, fix=fix
+    )
