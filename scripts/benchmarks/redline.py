@@ -20,8 +20,9 @@ from harness import ROOT, ours, peer, print_table
 sys.path.insert(0, str(ROOT))
 from tests.support.redlines import marked_words, resolved
 
-_WORDS = """the Supplier Customer shall may deliver pay provide keep goods services records fees notice within days of each
-under this Agreement any and to in writing reasonable costs loss party term invoice law consent prior without data"""
+_WORDS = """the Supplier Customer shall may deliver pay provide keep goods services records fees notice within days
+of each under this Agreement any and to in writing reasonable costs loss party term invoice law consent prior without
+data"""
 _RUNS = 3
 # Timed inside the peer's Python, after its engine is unpacked, so that only its own call counts.
 _THEIR_RUN = """

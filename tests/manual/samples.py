@@ -103,6 +103,11 @@ def build(agent, folder):
     report.save(folder / "Report.docx")
     for copy, app in (("contract as sent.docx", "word"), ("last-year.pptx", "powerpoint")):
         (folder / copy).write_bytes((folder / FOR_APP[app]).read_bytes())
+    returned = docx.Document(folder / FOR_APP["word"])
+    returned.paragraphs[1].add_run(" Time is of the essence.")
+    for name in ("contract as returned.docx", "from tax.docx"):
+        returned.save(folder / name)
+    (folder / "clients.csv").write_text("client.name,fee\nHarbour Ltd,1200\nApex plc,900\n", encoding="utf-8")
     for name in ("logo.png", "chart.png", "site.jpg"):
         Image.new("RGB", (120, 80), "teal").save(folder / name)
     for table in (folder / "exports/april.csv", folder / "outputs/totals.csv"):

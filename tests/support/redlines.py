@@ -225,10 +225,8 @@ class _Reader:
         words = ["".join(self.root(each).itertext("{*}t", "{*}v")) for each in targets if each.endswith(".xml")]
         boxes = [list(self.blocks(box, part)) for box in node.iter("{*}txbxContent")]
         sizes = [each.values() for each in node.iter("{*}extent")]
-        return (
-            format,
-            f"<{name} {node.get(W + 'char') or node.get(W + 'type', '').replace('textWrapping', '')} {media} {words} {sizes} {boxes}>",
-        )
+        kind = node.get(f"{W}char") or node.get(f"{W}type", "").replace("textWrapping", "")
+        return format, f"<{name} {kind} {media} {words} {sizes} {boxes}>"
 
     def sections(self, body):
         shown = {}

@@ -237,3 +237,18 @@ def test_an_open_document_takes_a_redline_of_its_paragraphs(route, request, fold
     assert_holds(content(opened), before, revised.read_bytes())
     agent.undo(original)
     assert resolved(content(opened), accept=True) == resolved(before, accept=True)
+
+
+@pytest.mark.parametrize("verb", ["accept", "reject"])
+def test_changes_resolved_in_one_call_end_as_in_separate_calls(agent, folder, verb):
+    texts = [f"Clause {number} says the Supplier keeps records." for number in range(8)]
+    edited = [each.replace("keeps", f"shreds {n}") for n, each in enumerate(texts) if n != 2]
+    together = write(folder / "a.docx", *texts)
+    redline(agent, together, write(folder / "b.docx", *edited[:4], "Something wholly new.", *edited[4:]))
+    apart, last = shutil.copyfile(together, folder / "c.docx"), agent.read(together, "changes")["changes"][-1]["id"]
+    choices = [{"paragraph": 1}, {"ids": [last]}, {"paragraph": 1}, *({"paragraph": n} for n in (3, 4, 6, 5, 2))]
+    operations = [{"op": f"{verb}_changes", **each} for each in choices]
+    assert agent.refused(together, *operations, operations[1]).message.startswith("Operation 9:")
+    counts = [each["count"] for each in agent.edit(together, *operations).data["changes"]]
+    assert counts == [agent.edit(apart, each).data["changes"][0]["count"] for each in operations]
+    assert markup(agent, together) == markup(agent, apart)

@@ -1,5 +1,6 @@
 """An item is a heading, four paragraphs and a small table."""
 
+import uuid
 from pathlib import Path
 
 import docx
@@ -8,6 +9,7 @@ from workloads import CHART, GRID, PICTURE, WORKBOOK, Each, Json, Once, Workload
 
 _PARAGRAPHS_IN_AN_ITEM = 11
 _OTHER = "other.docx"
+_REVISED, _FEES = "revised {}.docx", "fees.csv"
 
 
 def build(path: Path, items: int) -> list[Json]:
@@ -23,6 +25,10 @@ def build(path: Path, items: int) -> list[Json]:
         document.add_paragraph("End of the clause.")
     document.save(str(path))
     document.save(str(path.with_name(_OTHER)))
+    for text in document.element.xpath("//w:t[contains(., 'records')]"):
+        text.text = text.text.replace("records", "full accounts")
+    document.save(str(path.with_name(_REVISED.format(items))))
+    path.with_name(_FEES).write_text("fee,client\n1200,Acme\n900,Apex\n", encoding="utf-8")
     return []
 
 
@@ -126,6 +132,12 @@ WORKLOADS = Workloads(
         "insert_caption": Each(lambda i: _after(i, text="Deliveries")),
         "update_fields": Once(lambda n: {"pages": False}, "insert_caption"),
         "set_theme": Once(lambda n: {"colors": {"accent1": "#0B5C4D"}, "fonts": {"body": "Arial"}}),
+        "redact": Once(lambda n: {"find": "Supplier"}),
+        "redline": Once(lambda n: {"revised": _REVISED.format(n)}),
+        "combine_reviews": Once(
+            lambda n: {"copies": [{"revised": _REVISED.format(n), "author": name} for name in "AB"]}
+        ),
+        "mail_merge": Once(lambda n: {"data": _FEES, "target": f"merged {uuid.uuid4()} {{{{row}}}}.docx"}),
         "clean_document": Once(lambda n: {}, "add_comment"),
         "save": Once(lambda n: {}),
     },

@@ -19,6 +19,7 @@ from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.parsing import Transaction, parse
 from office_mcp.engine.transaction.planning import plan_writers
 from office_mcp.engine.transaction.recovery import earlier_request, first_outcome
+from office_mcp.engine.transaction.series import apply_series, preview_series, series_of
 from office_mcp.engine.transaction.stored_plans import plan_basis, primitives_digest, replan
 from office_mcp.engine.transaction.writers import Writer
 from office_mcp.errors import Code, OfficeError, Reason
@@ -42,6 +43,8 @@ def run_with_com_fallback(
 def preview(services: Services, call: Call, transaction: Transaction) -> Outcome:
     if admin.is_admin_call(transaction):
         return admin.preview(services, call, transaction)
+    if operation := series_of(transaction):
+        return preview_series(services, call, transaction, operation)
     with drafting(services, "before") as drafts:
         notes = [note_plan(drafts.of(target)) for target in transaction.targets]
         writers = plan_writers(services, call, transaction, drafts, rehearse=True, previewing=True)
@@ -69,6 +72,8 @@ def edit(services: Services, call: Call, transaction: Transaction) -> Outcome:
             return outcome
         if admin.is_admin_call(transaction):
             return admin.apply(services, call, transaction, digest)
+        if series_of(transaction):
+            return apply_series(services, call, transaction, digest)
         _require_writable(services, transaction)
         with drafting(services) as drafts:
             writers = plan_writers(services, call, transaction, drafts, rehearse=False)
@@ -126,6 +131,8 @@ def apply_plan(services: Services, call: Call, plan: str, expect: Sequence[Json]
             raise OfficeError(Code.STALE_PLAN, "The document was saved under another name since the preview.")
         if admin.is_admin_call(transaction):
             return admin.apply(services, call, transaction, plan, previewed)
+        if series_of(transaction):
+            return apply_series(services, call, transaction, plan, previewed)
         _require_writable(services, transaction)
         with drafting(services, "before", datetime.fromisoformat(stored["now"])) as drafts:
             writers = replan(services, call, transaction, drafts, previewed, stored["grounds"])

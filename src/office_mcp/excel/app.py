@@ -2,6 +2,7 @@
 
 from office_mcp.excel.analysis.fingerprints.workbook import WorkbookFingerprinter
 from office_mcp.excel.analysis.link_sources import read_source
+from office_mcp.excel.analysis.listed_rows import read_listed_rows
 from office_mcp.excel.analysis.touched_places import WorkbookPlaces
 from office_mcp.excel.package.markup import MAIN
 from office_mcp.excel.package.workbook import Workbook
@@ -36,6 +37,7 @@ APP = App(
     PackageStorage("excel", Workbook, _create),
     places=WorkbookPlaces(),
     cells=read_source,
+    rows=read_listed_rows,
     fingerprinter=WorkbookFingerprinter(),
     read_notices=[MANUAL_CALCULATION],
     restores_in_place="In a workbook, restore_cells brings cells back in place.",

@@ -18,6 +18,7 @@ from office_mcp.engine.transaction.draft_sets import Drafts
 from office_mcp.engine.transaction.drafts import LiveDraft
 from office_mcp.engine.transaction.file_groups import finish_group, group_of
 from office_mcp.engine.transaction.locks import LockTimeout, is_locked_here, lock_parts
+from office_mcp.engine.transaction.new_files import new_files_of, settle_new_files
 from office_mcp.engine.transaction.read_back import no_step_landed, read_back
 from office_mcp.engine.transaction.steps import Step, with_side_steps
 from office_mcp.engine.transaction.writers import replace_file
@@ -122,6 +123,9 @@ def _content(part: Part) -> bytes:
 
 
 def _settle(services: Services, entry: Entry) -> None:
+    if created := new_files_of(services, entry):
+        services.journal.record(replace(entry, status=settle_new_files(created)))
+        return
     for path in _files(entry.parts):
         finish_group(services.settings, path, unless=entry.id)
     files = [part for part in entry.parts if part.is_file]

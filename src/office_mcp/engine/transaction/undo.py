@@ -20,7 +20,9 @@ from office_mcp.engine.transaction.drafts import Draft, FileDraft, LiveDraft
 from office_mcp.engine.transaction.fingerprints import UNCHECKED, note_result, require_final_state, safe_inverse
 from office_mcp.engine.transaction.guard import AccessDenied, Guard, later_edits
 from office_mcp.engine.transaction.live_writer import LiveWriter
+from office_mcp.engine.transaction.new_files import new_files_of
 from office_mcp.engine.transaction.recovery import earlier_request, first_outcome, has_landed, resolve_unknown
+from office_mcp.engine.transaction.series import undo_series
 from office_mcp.engine.transaction.steps import Step
 from office_mcp.engine.transaction.writers import FileWriter, Writer
 from office_mcp.errors import Code, OfficeError, Reason
@@ -78,6 +80,10 @@ def undo(
         if entry.status in ("undone", "failed"):
             state = "is already undone" if entry.status == "undone" else "failed and was taken back"
             raise OfficeError(Code.CONFLICT, f"That edit {state}.", fix="office_history lists the edits.")
+        if files := new_files_of(services, entry):
+            record = services.new_entry("undo", call, "pending", f"undo of {entry.summary}", [])
+            record.digest, record.source = digest, entry.id
+            return undo_series(services, record, targets[0], files, force)
         stored = services.journal.detail(entry, "steps") or [None] * len(targets)
         reversal = Reversal(services, drafts, entry, force, wholesale)
         writers = [reversal.writer(*share) for share in zip(entry.parts, targets, stored, strict=True)]

@@ -29,7 +29,7 @@ from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document
 from office_mcp.ooxml.disk import read_bytes
 
-_TEXT_FILES = (".csv", ".tsv", ".txt")
+TEXT_FILES = (".csv", ".tsv", ".txt")
 
 
 def match_key(value: Value) -> str | None:
@@ -70,7 +70,7 @@ class DataSource(Arguments):
     header_line: int | None = Field(default=None, ge=1)
 
     def open(self, document: Document) -> "SourceRows":
-        if self.document and PurePath(self.document).suffix.lower() in _TEXT_FILES:
+        if self.document and PurePath(self.document).suffix.lower() in TEXT_FILES:
             return _open_csv(self, read_bytes(document.settings.allowed_path(self.document)))
         workbook = document
         if self.document:

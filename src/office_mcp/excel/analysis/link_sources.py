@@ -17,7 +17,7 @@ _REACH = 20
 """How many columns or rows away a label is looked for."""
 
 
-def _scalar(value: Value) -> Scalar:
+def scalar_of(value: Value) -> Scalar:
     if isinstance(value, Time):
         return datetime.combine(EPOCH, time.fromisoformat(value.time))
     if isinstance(value, Date):
@@ -150,7 +150,7 @@ def read_source(document: Document, source: Source) -> Block:
     return Block(
         Source(range=str(ref), trail=sheet.trail(ref.area)) if sheet else source,
         str(ref),
-        [[_scalar(value) for value in row] for row in cells.values],
+        [[scalar_of(value) for value in row] for row in cells.values],
         document.read(NumberFormats(range=str(ref))).formats,
         [
             [

@@ -39,8 +39,9 @@ def _untrackable_settings(file: WordFile) -> Json:
 
 
 class RedlineTrial:
-    """A redline made on a copy. Raises UNSUPPORTED_OPERATION unless rejecting all gives the original and, where there is
-    one version, accepting all gives that.
+    """A redline made on a copy.
+
+    Raises UNSUPPORTED_OPERATION unless rejecting all gives the original and, with one version, accepting all gives it.
     """
 
     def __init__(self, original: Package, versions: Sequence[Version]) -> None:
@@ -59,7 +60,7 @@ class RedlineTrial:
         self._numbers = self.verify(file.package)
 
     def verify(self, result: Package, fix: str | None = None) -> list[str] | None:
-        """Check a document that should hold this redline. Returns the numbers that its lists show once it is accepted."""
+        """Check a document that should hold this redline. Returns its lists' numbers once that is accepted."""
         claim, fix = "rejecting all changes gives this document", fix or self._fix
         require_same(projection(resolved_copy(result, accept=False)), self._rejected, claim, fix)
         if self._accepted is None:

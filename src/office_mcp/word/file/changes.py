@@ -26,8 +26,9 @@ def _resolve_changes(file: WordFile, edit: ResolveChanges) -> None:
 def _read_change_counts(file: WordFile, probe: ChangeCounts) -> ChangeCountsState:
     changes = remembered_changes(file)
     marks = [(change.type, mark) for change in changes for mark in change.marks]
+    wanted = set(probe.ids or ())
     return ChangeCountsState(
-        ids=[change.id for change in changes if probe.ids is None or change.id in probe.ids],
+        ids=[change.id for change in changes if probe.ids is None or change.id in wanted],
         characters={
             kind: sum(len(mark.text) for type, mark in marks if type == kind) for kind in ("insertion", "deletion")
         },

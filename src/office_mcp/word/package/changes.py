@@ -242,6 +242,28 @@ def changes_with_id(changes: Sequence[TrackedChange], id: str) -> list[TrackedCh
     return whole or [part for change in changes for part in change.parts() if part.has_id(id)]
 
 
+class ChangeIndex:
+    """A list of changes, for finding many of them without going through it each time."""
+
+    def __init__(self, changes: Sequence[TrackedChange]) -> None:
+        self.changes = changes
+        self.authors = sorted({change.author for change in changes})
+        self._by_paragraph: dict[tuple[str, int], list[TrackedChange]] = {}
+        self._by_id: dict[str, list[TrackedChange]] = {}
+        for change in changes:
+            for paragraph in dict.fromkeys(mark.paragraph for mark in change.marks):
+                self._by_paragraph.setdefault((change.story, paragraph), []).append(change)
+            for part in change.id.split("-"):
+                self._by_id.setdefault(part, []).append(change)
+
+    def touching(self, story: str, paragraph: int) -> Sequence[TrackedChange]:
+        return self._by_paragraph.get((story, paragraph), ())
+
+    def with_id(self, id: str) -> Sequence[TrackedChange]:
+        """As `changes_with_id`."""
+        return self._by_id.get(id) or changes_with_id(self.changes, id)
+
+
 def describe_change(change: TrackedChange) -> Json:
     facts = {"id": change.id, "type": change.type, "author": change.author, "text": shorten(change.text)}
     return facts | describe_location(change.story, change.paragraph)

@@ -38,6 +38,11 @@ class MergeField:
     def end(self) -> int:
         return self.pieces[-1].end
 
+    @property
+    def has_own_format(self) -> bool:
+        """Whether a switch gives the format of a number or a date."""
+        return any(switch[1] in "#@" for switch in _SWITCH.finditer(self.switches))
+
     def format(self, value: str) -> tuple[str, list[str]]:
         """The text that the field shows for a value, and the switches that could not be applied."""
         before, after, skipped = "", "", []

@@ -81,7 +81,8 @@ class ResolveChanges(Primitive):
             return self
         if not document.is_live:
             ids = document.read(self._counts).ids
-            return self.model_copy(update={"pending": len(ids) - sum(pick.id in ids for pick in self.picks)})
+            known = set(ids)
+            return self.model_copy(update={"pending": len(ids) - sum(pick.id in known for pick in self.picks)})
         edit_file(trial := document.scratch(WordFile), self)
         left = read_file(trial, self._counts)
         return self.model_copy(update={"leaves": left.characters, "pending": len(left.ids)})

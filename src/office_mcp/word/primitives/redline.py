@@ -35,7 +35,7 @@ class TrackDifferences(Primitive):
     ids: list[str]
     """Those of the changes that this makes, in order."""
     can_reject: bool
-    """Whether rejecting those takes it back, which is not so if they share an id with earlier changes or cut them up."""
+    """Whether rejecting those takes it back, and leaves any earlier changes as they were."""
     adds_untracked: bool
 
     @property

@@ -8,12 +8,18 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from office_mcp.errors import Code, OfficeError
+from office_mcp.model.app import edit_file
+from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
+from office_mcp.model.report import Report
+from office_mcp.word.analysis.change_batches import ChangeBatch
 from office_mcp.word.analysis.risky_changes import ParagraphRange, safe_ranges_to_list, touches
 from office_mcp.word.package.changes import (
     REVISIONS,
+    ChangeIndex,
     TrackedChange,
+    changes_in,
     changes_with_id,
     describe_change,
     remembered_changes,
@@ -60,24 +66,22 @@ class _ResolveRecipe(Recipe):
     def lower(self, document: Document) -> Iterator[Operation]:
         require_unprotected(document)
         changes = remembered_changes(document.file(WordFile))
-        chosen = self._choose(changes)
+        chosen = self.choose(ChangeIndex(changes))
+        self.report(document.report, chosen)
+        if chosen:
+            yield _plan_resolution(document, changes, chosen, self.accept)
+
+    @classmethod
+    def combine(cls, operations: Sequence[Self]) -> Iterator[tuple[Operation, int]]:
+        if len(operations) == 1 or any(each.force for each in operations):
+            return super().combine(operations)
+        return iter([(ResolveInTurn(accept=cls.accept, choices=[each.dump() for each in operations]), len(operations))])
+
+    def report(self, report: Report, chosen: Sequence[TrackedChange]) -> None:
         listed = [describe_change(change) for change in chosen[:_LISTED]]
-        document.report.change(
-            f"changes_{'accepted' if self.accept else 'rejected'}", count=len(chosen), resolved=listed
-        )
+        report.change(f"changes_{'accepted' if self.accept else 'rejected'}", count=len(chosen), resolved=listed)
         if not chosen:
-            document.report.warn("nothing_changed", "There are no such tracked changes.")
-            return
-        stories = list(dict.fromkeys(change.story for change in chosen))
-        for story in stories:
-            require_reachable(document, story)
-        everything = {id(change) for change in chosen} == {id(change) for change in changes}
-        lists = not document.can.list_changes_safely and not (everything and document.supports("WordApiDesktop", "1.4"))
-        stretches = safe_ranges_to_list(changes, chosen) if lists else {}
-        picks = [] if everything else list(_picks(changes, chosen, stretches))
-        yield ResolveChanges(
-            accept=self.accept, picks=picks, everything=everything, stories=stories, stretches=stretches
-        )
+            report.warn("nothing_changed", "There are no such tracked changes.")
 
     def _fits(self, change: TrackedChange) -> bool:
         story = self.story or (BODY if self.paragraph else change.story)
@@ -87,15 +91,16 @@ class _ResolveRecipe(Recipe):
             and (self.paragraph is None or any(mark.paragraph == self.paragraph for mark in change.marks))
         )
 
-    def _choose(self, changes: Sequence[TrackedChange]) -> list[TrackedChange]:
-        authors = sorted({change.author for change in changes})
+    def choose(self, index: ChangeIndex) -> list[TrackedChange]:
+        authors = index.authors
         if self.author is not None and self.author.casefold() not in map(str.casefold, authors):
             raise OfficeError(Code.ITEM_NOT_FOUND, "That author has no tracked changes. These have:", quote=authors)
         if self.ids is None:
-            return [change for change in changes if self._fits(change)]
+            candidates = index.touching(self.story or BODY, self.paragraph) if self.paragraph else index.changes
+            return [change for change in candidates if self._fits(change)]
         chosen: dict[object, TrackedChange] = {}
         for id in dict.fromkeys(self.ids):
-            named = [change for change in changes_with_id(changes, id) if self._fits(change)]
+            named = [change for change in index.with_id(id) if self._fits(change)]
             named = named[self.occurrence - 1 : self.occurrence] if self.occurrence else named
             if not named:
                 fix = "The `changes` view lists the pending ones."
@@ -109,6 +114,19 @@ class _ResolveRecipe(Recipe):
                 )
             chosen |= {change.marks[0].element: change for change in named}
         return list(chosen.values())
+
+
+def _plan_resolution(
+    document: Document, changes: Sequence[TrackedChange], chosen: Sequence[TrackedChange], accept: bool
+) -> ResolveChanges:
+    stories = list(dict.fromkeys(change.story for change in chosen))
+    for story in stories:
+        require_reachable(document, story)
+    everything = {id(change) for change in chosen} == {id(change) for change in changes}
+    lists = not document.can.list_changes_safely and not (everything and document.supports("WordApiDesktop", "1.4"))
+    stretches = safe_ranges_to_list(changes, chosen) if lists else {}
+    picks = [] if everything else list(_picks(changes, chosen, stretches))
+    return ResolveChanges(accept=accept, picks=picks, everything=everything, stories=stories, stretches=stretches)
 
 
 def _replacements(changes: Sequence[TrackedChange]) -> Iterator[tuple[TrackedChange, TrackedChange]]:
@@ -173,3 +191,52 @@ class RejectChanges(_ResolveRecipe):
     op = "reject_changes"
     example = {"ids": ["5d41402a"]}
     accept = False
+
+
+class ResolveInTurn(Recipe):
+    """Several acceptances, or several rejections, in a closed file. Those that do not affect each other become one."""
+
+    op = "resolve_in_turn"
+    public = False
+    destructive = True
+
+    accept: bool
+    choices: list[Json]
+
+    def lower(self, document: Document) -> Iterator[Operation]:
+        require_unprotected(document)
+        # Nothing is yielded until all are known to work, since the engine repeats them one by one to name a failure.
+        planned: list[ResolveChanges] = []
+        trial: WordFile | None = None
+        batch = ChangeBatch(ChangeIndex(remembered_changes(document.file(WordFile))))
+        for given in self.choices:
+            recipe = (AcceptChanges if self.accept else RejectChanges).parse(_without_op(given), given["op"])
+            if (chosen := _choose_in_batch(recipe, batch)) is None:
+                planned.append(_plan_resolution(document, batch.index.changes, batch.chosen, self.accept))
+                edit_file(trial := trial or document.scratch(WordFile), planned[-1])
+                batch = ChangeBatch(ChangeIndex(changes_in(trial)))
+                chosen = recipe.choose(batch.index)
+            recipe.report(document.report, chosen)
+            batch.add(chosen)
+        yield from planned
+        if batch.chosen:
+            yield _plan_resolution(document, batch.index.changes, batch.chosen, self.accept)
+
+
+def _without_op(given: Json) -> Json:
+    return {name: value for name, value in given.items() if name != "op"}
+
+
+def _choose_in_batch(recipe: _ResolveRecipe, batch: ChangeBatch) -> list[TrackedChange] | None:
+    """What the recipe would choose after the batch was resolved. None if only resolving it can tell."""
+    if not batch.chosen:
+        return recipe.choose(batch.index)
+    if recipe.paragraph and batch.has_shifted(recipe.story or BODY, recipe.paragraph):
+        return None
+    if batch.has_removed_notes or not batch.ids.isdisjoint(recipe.ids or ()):
+        return None
+    try:
+        chosen = recipe.choose(batch.index)
+    except OfficeError:
+        return None
+    return None if batch.affects(chosen) else chosen

@@ -14,6 +14,7 @@ from office_mcp.model.operation import Operation, Recipe
 from office_mcp.ooxml.formats import require_app
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.properties import read_properties
+from office_mcp.word.analysis.locations import ParagraphLocator
 from office_mcp.word.analysis.redline_trial import RedlineTrial
 from office_mcp.word.package.changes import changes_in, describe_change
 from office_mcp.word.package.revisions import Revision
@@ -45,10 +46,13 @@ def _try(document: Document, versions: Sequence[StoredVersion]) -> RedlineTrial:
 
 
 def _describe(trial: RedlineTrial) -> Json:
+    places = ParagraphLocator(trial.file)
     return {
         "count": len(trial.changes),
         "types": dict(Counter(each.type for each in trial.changes)),
-        "tracked": [describe_change(each) for each in trial.changes[:_LISTED]],
+        "tracked": [
+            describe_change(each) | places.clause_of(each.story, each.paragraph) for each in trial.changes[:_LISTED]
+        ],
     }
 
 

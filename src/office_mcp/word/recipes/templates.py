@@ -37,6 +37,7 @@ class _TemplateFiller:
         flat = flatten_values(recipe.values)
         self._values = {name_key(name): value for name, value in flat.items() if not isinstance(value, list)}
         self._lists = {name_key(name): value for name, value in flat.items() if isinstance(value, list)}
+        self._unformatted = recipe.unformatted_values()
         self._items: dict[tuple[str, int], Json] = {}
         """For each paragraph of a repeated row, the values of its item."""
         self.used: set[str] = set()
@@ -154,7 +155,8 @@ class _TemplateFiller:
             return None
         self.used.add(key)
         self.counts["merge_fields"] = self.counts.get("merge_fields", 0) + 1
-        text, skipped = field.format("\n".join(split_lines(as_text(self._values[key]))))
+        value = self._unformatted.get(key) if field.has_own_format else None
+        text, skipped = field.format(value or "\n".join(split_lines(as_text(self._values[key]))))
         self.unformatted += [place | {"switch": switch} for switch in skipped]
         return text
 
@@ -214,6 +216,10 @@ class FillTemplate(Recipe, TemplateOptions, TrackingOptions):
 
     op = "fill_template"
     example = {"values": {"client": {"name": "Harbour Ltd"}, "items": [{"service": "Support", "price": "1,200"}]}}
+
+    def unformatted_values(self) -> dict[str, str]:
+        """By the keys of their names, plain numbers and dates for merge fields that format them in their own way."""
+        return {}
 
     def lower(self, document: Document) -> Iterator[Operation]:
         only_fields = document.read(Review()).protection == "forms"

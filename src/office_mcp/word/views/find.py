@@ -5,12 +5,11 @@ from pydantic import Field
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View
-from office_mcp.word.analysis.locations import ParagraphLocator
+from office_mcp.word.analysis.locations import clause_numbers
 from office_mcp.word.analysis.patterns import RegexPattern
 from office_mcp.word.analysis.search import matches_in, nearest_passages, pattern_for, stories_to_search
 from office_mcp.word.package.shortening import shorten
-from office_mcp.word.package.stories import StoryName
-from office_mcp.word.package.word_file import WordFile
+from office_mcp.word.package.stories import BODY, StoryName
 from office_mcp.word.primitives.anchors import TextMatch, no_such_story
 
 
@@ -41,11 +40,12 @@ class FindView(View, Paging):
         if self.story and not stories[self.story]:
             raise no_such_story(self.story)
         matches = list(matches_in(stories, pattern))
-        places = ParagraphLocator(document.file(WordFile)) if document.can.read_file_cheaply else None
+        in_body = [match.index for match in matches[self.offset :] if match.story == BODY]
+        clauses = clause_numbers(document, max(in_body)) if in_body else {}
 
         def facts(occurrence: int, match: TextMatch) -> Json:
             text = shorten(match.text[match.start : match.end])
-            clause = places.clause_of(match.story, match.index) if places else {}
+            clause = {"clause": clauses[match.index]} if match.story == BODY and match.index in clauses else {}
             return {"occurrence": occurrence, "text": text} | match.describe(self.context) | clause
 
         remaining = (facts(*each) for each in enumerate(matches[self.offset :], self.offset + 1))

@@ -12,6 +12,8 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View, compact
 from office_mcp.ooxml.xml import Element
+from office_mcp.word.analysis.locations import clause_numbers
+from office_mcp.word.package.clauses import parse_number, typed_number_length
 from office_mcp.word.package.excerpts import open_excerpt
 from office_mcp.word.package.paragraph_contents import list_body_contents, list_paragraphs
 from office_mcp.word.package.stories import BODY, StoryName
@@ -58,6 +60,8 @@ def markup_of(paragraph: Element) -> str:
 class TextView(View, Paging):
     """Paragraphs with their displayed numbers, styles and outline levels. The default style is not named.
 
+    A subdivision such as (a) also has its full number as `clause`, such as 5.2(a).
+
     Beside a paragraph's text stand its `objects`, such as pictures, charts and notes, its `equations` in LaTeX, its
     `links`, its `form_fields`, and the parts of the text that are `hidden`, `superscript`, `subscript` or
     `strikethrough`.
@@ -82,8 +86,22 @@ class TextView(View, Paging):
             file = document.file(WordFile)
             require_story(file, self.story)
             listed, total = self._list_from_file(file), len(file.paragraphs(self.story))
+        if self.story == BODY and self.version != "original":
+            listed = self._with_clauses(document, listed, total)
         paragraphs, page = self.page(self._fit_to_reply(listed), total)
         return {"paragraphs": paragraphs, "page": page}
+
+    def _with_clauses(self, document: Document, listed: Iterable[Json], total: int) -> Iterator[Json]:
+        """Add the full number to each subdivision, whose own number does not say which clause it is part of."""
+        clauses = None
+        for facts in listed:
+            typed = facts["text"][: typed_number_length(facts["text"])]
+            if len(own := parse_number(facts.get("number") or typed)) == 1:
+                if clauses is None:
+                    clauses = clause_numbers(document, min(total, self.offset + (self.limit or _MOST_ON_A_LIVE_PAGE)))
+                if len(parse_number(clause := clauses.get(facts["index"], ""))) > len(own):
+                    facts = facts | {"clause": clause}
+            yield facts
 
     def _with_contents(self, document: Document, found: ListedParagraphsState) -> list[Json]:
         """Add objects, links and hidden text to a pane's list, which Office.js's properties do not tell of."""

@@ -243,13 +243,15 @@ def _unmatched_tail(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def _match_tokens(before: Sequence[str], after: Sequence[str]) -> Pairs:
-    """Match as many words as possible, then brackets, then the spaces and signs beside them, but none amid changes."""
+    """Match as many words as possible, then brackets, then the spaces and signs right beside them."""
     ends, old, new = common_ends(before, after, range(len(before)), range(len(after)))
     pairs: Pairs = []
     for is_wanted in (_is_word, _BRACKETS.__contains__):
         for gone, added in list(iter_gaps(pairs, old, new)):
             ours, theirs = [at for at in gone if is_wanted(before[at])], [at for at in added if is_wanted(after[at])]
-            common = longest_common([before[at] for at in ours], [after[at] for at in theirs]) if ours and theirs else []
+            common = (
+                longest_common([before[at] for at in ours], [after[at] for at in theirs]) if ours and theirs else []
+            )
             pairs += [(ours[one], theirs[other]) for one, other in common]
         pairs.sort()
     signs = [pair for gap in iter_gaps(pairs, old, new) for pair in common_ends(before, after, *gap)[0]]

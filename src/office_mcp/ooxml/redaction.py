@@ -1,0 +1,276 @@
+"""Taking some text out of every part of a package: its markup, its links and the workbooks of its charts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from lxml import etree
+
+from office_mcp.errors import OfficeError
+from office_mcp.ooxml.cleaning import iter_links
+from office_mcp.ooxml.orphans import drop_thumbnail
+from office_mcp.ooxml.package import Package
+from office_mcp.ooxml.picture_metadata import without_metadata
+from office_mcp.ooxml.xml import Element
+
+Finder = Callable[[str], Sequence[tuple[int, int]]]
+"""The starts and ends of the matches in a text, in order and not overlapping."""
+
+IN_NAMES = "REDACTED"
+"""What replaces a match in a name, a code or a formula, where brackets and spaces would break it."""
+
+_PARAGRAPHS = ("{*}p", "{*}si", "{*}is")
+_TEXTS = frozenset({"t", "delText"})
+_CODES = frozenset({"instrText", "delInstrText"})
+_SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_FORMULAS = frozenset({"f", "definedName", "calculatedColumnFormula"})
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
+# Elements whose text is a measure, a count or a time, which nobody typed and which must stay readable.
+_STRUCTURAL = re.compile(
+    r"posOffset|align|pct\w+|created|modified|lastPrinted|revision|TotalTime|Pages|Words|Characters\w*|Lines|Paragraphs"
+    r"|DocSecurity|AppVersion|Application|ScaleCrop|LinksUpToDate|SharedDoc|HyperlinksChanged|formatCode|bool|[xy]|LinkType"
+)
+_TEXT_ATTRIBUTES = frozenset(
+    {"descr", "title", "alt", "tooltip", "string", "displayText", "value", "lastValue", "author", "initials", "userId"}
+    | {"ed", "href", "althref", "suggestedsigner", "suggestedsigner2", "suggestedsigneremail", "signinginstructions"}
+)
+_NAME_ATTRIBUTES = frozenset({"instr", "anchor", "displayName"})
+_NAMED = frozenset(
+    {"docPr", "cNvPr", "bookmarkStart", "property", "docVar", "sheet", "table", "tableColumn", "definedName"}
+    | {"theme", "clrScheme", "fontScheme"}
+)
+_TEXT_VALUES = frozenset(
+    {"alias", "tag", "listEntry", "default", "helpText", "statusText", "tblCaption", "tblDescription", "docVar"}
+    | {"lvlText", "query", "connectString", "udl", "mailSubject", "description", "attr", "aliases"}
+)
+_STYLE_REFERENCES = frozenset({"pStyle", "rStyle", "tblStyle", "basedOn", "next", "link", "styleLink", "numStyleLink"})
+_PICTURES_WITHOUT_TEXT = ("image/png", "image/jpeg", "image/gif", "image/bmp", "image/tiff", "image/webp")
+_READABLE = re.compile(r"[^\x00-\x1f\ufffd]{3,}")
+_DEEPEST_EMBEDDING = 4
+
+
+@dataclass
+class Redactions:
+    """What was taken out, and what could not be."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    """By kind of place."""
+    matches: Counter[str] = field(default_factory=Counter)
+    objects: list[str] = field(default_factory=list)
+    """The parts that hold a match and cannot be edited."""
+    unsearched: list[str] = field(default_factory=list)
+    remaining: list[str] = field(default_factory=list)
+    """Where a match is the name of a part, a font or the like, and stays."""
+
+
+def _name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def _attribute(element: Element, name: str) -> str | None:
+    return next((value for key, value in element.items() if _name(key) == name), None)
+
+
+def _is_within(node: Element, paragraph: Element, *names: str) -> bool:
+    for each in node.iterancestors():
+        if each is paragraph or _name(each.tag) in names:
+            return each is not paragraph
+    return False
+
+
+def _iter_readings(paragraph: Element) -> Iterator[list[Element]]:
+    """The nodes that are read in a row: with tracked changes accepted, rejected and shown, and the codes."""
+    own = [each for each in paragraph.iter(etree.Element) if not _is_within(each, paragraph, "p", "pPr", "rPh")]
+    for names in (_TEXTS | _SIGNS.keys(), _CODES):
+        nodes = [each for each in own if each is not paragraph and _name(each.tag) in names]
+        if nodes and next(paragraph.iter("{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"), None) is not None:
+            yield [each for each in nodes if not _is_within(each, paragraph, "del", "moveFrom")]
+            yield [each for each in nodes if not _is_within(each, paragraph, "ins", "moveTo")]
+        yield nodes
+
+
+def _kind_of_part(part: str) -> str:
+    kinds = {"comments": "comments", "people": "authors", "docProps/": "properties", "customXml/": "custom_xml"}
+    kinds |= {"charts/": "charts", "diagrams/": "smart_art", "glossary/": "building_blocks"}
+    return next((kind for name, kind in kinds.items() if name in part), "text")
+
+
+class Redactor:
+    """Replaces every match in a package. Doing so again finds nothing."""
+
+    def __init__(self, package: Package, find: Finder, replacement: str, depth: int = 0) -> None:
+        self._package = package
+        self._find = find
+        self._replacement = replacement
+        self._depth = depth
+        self.found = Redactions()
+        self._style_ids: set[str | None] = set()
+
+    def run(self) -> Redactions:
+        package = self._package
+        parts = [part for part in package if not part.endswith((".rels", "]", "].xml", "/"))]
+        trees = {part: root for part in parts if (root := self._tree(part)) is not None}
+        styles = (each for root in trees.values() for each in root.iterchildren("{*}style"))
+        self._style_ids = {_attribute(each, "styleId") for each in styles if _attribute(each, "customStyle")}
+        for part, root in trees.items():
+            before = self.found.counts.total()
+            self._redact_markup(part, root)
+            if self.found.counts.total() > before:
+                package.edit(part)
+        self._redact_links()
+        for part in parts:
+            if part not in trees and "thumbnail" not in part:
+                self._examine_binary(part)
+        if (self.found.counts or self.found.objects) and not self._depth:
+            self._drop_unreadable_copies(trees)
+        return self.found
+
+    def _tree(self, part: str) -> Element | None:
+        content_type = self._package.content_type(part) or ""
+        try:
+            is_markup = content_type.endswith(("+xml", "/xml", "vmlDrawing")) and "xhtml" not in content_type
+            return self._package.xml(part) if is_markup else None
+        except OfficeError:
+            return None
+
+    def _drop_unreadable_copies(self, trees: dict[str, Element]) -> None:
+        """The thumbnail shows the first page, and an old-style shape keeps a packed copy of itself."""
+        drop_thumbnail(self._package)
+        for part, root in trees.items():
+            for element in root.xpath("//*[@*[local-name() = 'gfxdata']]"):
+                self._package.edit(part)
+                del element.attrib[next(key for key in element.attrib if key.endswith("gfxdata"))]
+
+    def _spans(self, text: str, kind: str) -> Sequence[tuple[int, int]]:
+        spans = self._find(text)
+        for start, end in spans:
+            self.found.counts[kind] += 1
+            self.found.matches[text[start:end]] += 1
+        return spans
+
+    def _replace(self, text: str, kind: str, replacement: str) -> str:
+        for start, end in reversed(self._spans(text, kind)):
+            text = text[:start] + replacement + text[end:]
+        return text
+
+    def _redact_markup(self, part: str, root: Element) -> None:
+        kind = _kind_of_part(part)
+        for paragraph in root.iter(*_PARAGRAPHS):
+            for nodes in _iter_readings(paragraph):
+                self._redact_across(nodes, paragraph, kind)
+        is_data = kind == "custom_xml" and "itemProps" not in part
+        for element in list(root.iter()):
+            if element.text and element.text.strip():
+                self._redact_text(element, kind, is_data)
+            if element.tail and element.tail.strip():
+                element.tail = self._replace(element.tail, kind, self._replacement)
+            for key, value in element.items() if isinstance(element.tag, str) else ():
+                if self._find(value):
+                    self._redact_attribute(part, element, key, kind if is_data else None)
+
+    def _redact_across(self, nodes: Sequence[Element], paragraph: Element, kind: str) -> None:
+        """Replace the matches in the joined text of these nodes. The replacement goes where each match begins."""
+        texts = [_SIGNS.get(_name(node.tag)) or node.text or "" for node in nodes]
+        if not (spans := self._find(joined := "".join(texts))):
+            return
+        owners = [(at, offset) for at, text in enumerate(texts) for offset in range(len(text))]
+        is_code = _name(nodes[0].tag) in _CODES
+        kind = "field_codes" if is_code else kind
+        for start, end in reversed(spans):
+            is_deleted = _is_within(nodes[owners[start][0]], paragraph, "del", "moveFrom")
+            self.found.counts["deleted_text" if is_deleted else kind] += 1
+            self.found.matches[joined[start:end]] += 1
+            replacement = IN_NAMES if is_code else self._replacement
+            (first, low), (last, high) = owners[start], owners[end - 1]
+            for at in range(first, last + 1):
+                if _name(nodes[at].tag) not in _SIGNS:
+                    text = nodes[at].text or ""
+                    nodes[at].text = (
+                        text[: low if at == first else 0] + replacement + (text[high + 1 :] if at == last else "")
+                    )
+                    replacement = ""
+                    if "wordprocessingml" in str(nodes[at].tag) or "spreadsheetml" in str(nodes[at].tag):
+                        nodes[at].set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+
+    def _redact_text(self, element: Element, kind: str, is_data: bool) -> None:
+        name, text, parent = _name(element.tag), element.text or "", element.getparent()
+        is_index = name == "v" and parent is not None and parent.get("t") in ("s", "b")
+        is_typed = "docPropsVTypes" in str(element.tag) and not name.endswith("str")
+        if not is_data and (is_index or _STRUCTURAL.fullmatch(name)):
+            return
+        if not is_data and (is_typed or (name == "v" and _NUMBER.fullmatch(text))):
+            if self._spans(text, "numbers_set_to_zero"):
+                element.text = "1601-01-01T00:00:00Z" if name in ("filetime", "date") else "0"
+        else:
+            element.text = self._replace(text, kind, IN_NAMES if name in _FORMULAS else self._replacement)
+
+    def _redact_attribute(self, part: str, element: Element, key: str, data_kind: str | None) -> None:
+        tag, name, value = _name(element.tag), _name(key), element.get(key, "")
+        parent = element.getparent()
+        is_built_in_style = (
+            parent is not None and _name(parent.tag) == "style" and not _attribute(parent, "customStyle")
+        )
+        is_style_id = value in self._style_ids and (name == "styleId" or (name == "val" and tag in _STYLE_REFERENCES))
+        is_name = name in _NAME_ATTRIBUTES or (name == "name" and tag in _NAMED) or is_style_id
+        if is_name or (name == "val" and tag in ("name", "docPart") and not is_built_in_style):
+            element.set(key, self._replace(value, "field_codes" if name == "instr" else "names", IN_NAMES))
+        elif data_kind or name in _TEXT_ATTRIBUTES or (name == "val" and tag in _TEXT_VALUES):
+            kind = "authors" if name in ("author", "initials", "userId", "ed") else "descriptions"
+            element.set(key, self._replace(value, data_kind or kind, self._replacement))
+        elif name == "fullDate":
+            self._spans(element.attrib.pop(key), "descriptions")
+        elif not re.fullmatch(r"[-\dA-Fa-f{}.:TZ ]*|https?://schemas\..*", value) and name != "gfxdata":
+            self.found.remaining.append(f"{part}: {tag}/@{name}")
+
+    def _redact_links(self) -> None:
+        for source, link in list(iter_links(self._package)):
+            address = unquote(link.target)
+            # An address spells a name's spaces in many ways.
+            spellings = (address, re.sub(r"[-_+.]", " ", address))
+            if link.external and any(self._spans(each, "link_targets") for each in spellings):
+                self._package.retarget(source, link.id, "about:blank")
+            elif not link.external and self._find(address):
+                self.found.remaining.append(f"the name of {link.target}")
+
+    def _examine_binary(self, part: str) -> None:
+        content, content_type = self._package.read(part), self._package.content_type(part) or ""
+        if content_type in _PICTURES_WITHOUT_TEXT:
+            self.found.unsearched.append(part)
+            if (plain := without_metadata(content)) and plain != content:
+                self._package.put(part, plain)
+                self.found.counts["picture_metadata"] += 1
+        elif (inner := self._embedded_package(content)) is not None:
+            self._redact_embedded(part, inner)
+        elif any(self._find(text) for text in _iter_strings(content)):
+            self.found.objects.append(part)
+        elif "font" not in content_type.lower() and "printerSettings" not in part:
+            self.found.unsearched.append(part)
+
+    def _embedded_package(self, content: bytes) -> Package | None:
+        try:
+            return Package.open(content) if content.startswith(b"PK") and self._depth < _DEEPEST_EMBEDDING else None
+        except OfficeError:
+            return None
+
+    def _redact_embedded(self, part: str, inner: Package) -> None:
+        """A chart draws itself from its data. Any other embedded file comes with a picture that may show the text."""
+        found = Redactor(inner, self._find, IN_NAMES, self._depth + 1).run()
+        count = found.counts.total() - found.counts["picture_metadata"]
+        users = [source for source, link in iter_links(self._package) if link.target == part]
+        self.found.unsearched += [f"{part}/{name}" for name in found.unsearched]
+        if found.objects or (count and not all("chart" in each for each in users)):
+            self.found.objects.append(part)
+        elif count:
+            drop_thumbnail(inner)
+            self._package.put(part, inner.to_bytes())
+            self.found.counts["chart_workbooks"] += count
+            self.found.matches += found.matches
+
+
+def _iter_strings(content: bytes) -> Iterable[str]:
+    """What can be read as text in a part of an unknown format."""
+    readings = (content.decode(errors="replace"), content.decode("cp1252", "replace"))
+    wide = (content[offset:].decode("utf-16-le", "replace") for offset in (0, 1))
+    return ("\n".join(_READABLE.findall(text)) for text in (*readings, *wide))

@@ -1,0 +1,88 @@
+"""A redacted text is nowhere in the file."""
+
+import io
+import zipfile
+
+import docx
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from lxml import etree
+from PIL import Image
+
+from tests.support.packages import new_findings, parts_of
+from tests.support.wordml import NAMESPACES, bookmark, commented, control, field, note, p, r, read, revision, write
+
+
+def iter_readings(content):
+    """Each part's bytes and its joined text, also of the files that it embeds."""
+    for name, part in parts_of(content).items():
+        if part.startswith(b"PK"):
+            yield from iter_readings(part)
+        yield name, part.decode("latin-1").replace("\0", "")
+        if name.endswith(".xml"):
+            yield name, "".join(etree.fromstring(part).itertext())
+
+
+def holders(path, word):
+    return {name for name, text in iter_readings(path.read_bytes()) if word in text.lower()}
+
+
+def test_the_text_goes_from_every_place_and_history_is_explained(agent, folder, environment, tmp_path):
+    path = write(
+        folder / "deal.docx",
+        p("Sold to Zor", r("blax", "<w:b/>"), " Ltd, account 12345678.", note(1)),
+        p(commented(0, "Not "), revision("del", "ZORBLAX"), revision("ins", "them"), "."),
+        p("Zor", revision("del", "g"), revision("ins", "b"), "lax again, see ", field("REF Zorblax_terms", "above")),
+        p(bookmark("Zorblax_terms", "Terms"), control("x", properties='<w:alias w:val="Zorblax name"/>'), " site"),
+        header="Project Zorblax",
+        footnotes=["Zorblax is private."],
+        comments=["Ask Zorblax."],
+        settings='<w:docVars><w:docVar w:name="client" w:val="Zorblax"/></w:docVars>',
+    )
+    Image.new("RGB", (8, 8)).save(folder / "logo.png")
+    chart = {"categories": ["Zorblax", "Others"], "series": [{"name": "Share", "values": [12345678, 2]}]}
+    agent.edit(
+        path,
+        {"op": "add_link", "find": "site", "address": "https://example.com/Zor%62lax/deal"},
+        {"op": "insert_image", "path": str(folder / "logo.png"), "alt_text": "The Zorblax logo"},
+        {"op": "insert_chart", "alt_text": "Shares", **chart},
+        {"op": "add_comment", "find": "Terms", "text": "Fine.", "author": "Ann Zorblax"},
+        {"op": "set_properties", "title": "Zorblax sale", "custom": {"Zorblax ref": "Zorblax 1", "Account": 12345678}},
+    )
+    before = path.read_bytes()
+    assert len(holders(path, "zorblax")) >= 9
+    operation = {"op": "redact", "find": ["zorblax", r"\b\d{8}\b"], "regex": True}
+    reply = agent.call("office_edit", plan=agent.preview(path, operation).plan).succeeded()
+    assert not holders(path, "zorblax") | holders(path, "12345678") | holders(path, "zor%62lax")
+    assert not new_findings(before, path.read_bytes())
+    assert read(path)["markup"][0] == "Sold to [REDACTED] Ltd, account [REDACTED]."
+    assert docx.Document(path).element.xpath("//w:bookmarkStart/@w:name") == ["REDACTED_terms"]
+    assert "REF REDACTED_terms" in docx.Document(path).element.xml
+    places = reply.data["changes"][0]["places"]
+    assert {"deleted_text", "comments", "authors", "link_targets", "chart_workbooks", "properties"} <= set(places)
+    assert reply.kinds("warnings") == ["not_searched", "history_kept"]
+    assert agent.refused(path, operation).code == "ITEM_NOT_FOUND"
+    agent.undo(path)
+    assert path.read_bytes() == before
+
+    agent.edit(path, operation)
+    agent.edit(path, {"op": "forget_document"})
+    kept = [each for each in (tmp_path / "state").rglob("*") if each.is_file()]
+    assert not [each for each in kept if b"zorblax" in each.read_bytes().lower() or zipfile.is_zipfile(each)]
+
+
+def test_an_embedded_file_that_holds_the_text_goes_only_with_force(agent, folder):
+    path = write(folder / "deal.docx", "Attached:", "End.")
+    document = docx.Document(path)
+    blob = b"\xd0\xcf\x11\xe0\0" + "Zorblax price list".encode("utf-16-le")
+    part = Part(PackURI("/word/embeddings/oleObject1.bin"), "application/x-ole", blob, document.part.package)
+    id = document.part.relate_to(part, "http://schemas.openxmlformats.org/officeDocument/2006/relationships/oleObject")
+    markup = f'<w:object {NAMESPACES}><o:OLEObject xmlns:o="urn:schemas-microsoft-com:office:office" r:id="{id}"/>'
+    document.paragraphs[0].add_run()._r.append(etree.parse(io.StringIO(f"{markup}</w:object>")).getroot())
+    document.save(path)
+    before = path.read_bytes()
+    assert agent.refused(path, {"op": "redact", "find": "Zorblax"}).quote == ["word/embeddings/oleObject1.bin"]
+    assert agent.refused(path, {"op": "redact", "find": "End", "replace": "The end"}).code == "INVALID_ARGUMENT"
+    agent.edit(path, {"op": "redact", "find": "Zorblax", "force": True})
+    assert not holders(path, "zorblax") and not new_findings(before, path.read_bytes())
+    assert read(path)["markup"] == ["Attached:[REDACTED]", "End."]
