@@ -45,7 +45,9 @@ answer a comment | word | reply_to_comment
 fill in a form | word | fill_template set_content_control
 add a row to a table | word | insert_rows
 save as pdf | word | office_export
-mail merge | word | none
+mail merge | word | mail_merge
+blackline two versions | word | redline
+combine reviewers copies | word | combine_reviews
 insert an equation | word | none
 spell check | word | none
 new slide | powerpoint | add_slide
@@ -115,7 +117,7 @@ add a photo | word | insert_image
 change the author property | word | set_properties
 diff two contracts | word | compare
 add a watermark | word | none
-redact names | word | none
+redact names | word | redact
 translate to French | word | none
 reorder slides | powerpoint | move_slide
 presenter script | powerpoint | set_notes notes
