@@ -30,7 +30,8 @@ vlookup | excel | set_formulas derive_column
 write a value into a cell | excel | set_values
 fit on one page | excel | set_page
 add sparklines | excel | add_sparklines
-secondary axis | excel | none
+secondary axis | excel | add_chart update_chart
+box plot | excel | add_chart
 unpivot | excel | unpivot
 turn on track changes | word | set_tracking
 find and replace | word | replace_text

@@ -101,7 +101,7 @@ WORKLOADS = Workloads(
         "set_content_control": Each(lambda i: {"control": f"Tag{i}", "value": "Scotland"}, "insert_content_control"),
         "insert_image": Each(lambda i: _after(i, path=PICTURE, alt_text="A square")),
         "insert_chart": Each(lambda i: _after(i, alt_text="Two bars", **CHART)),
-        "update_chart": Each(lambda i: {"chart": i + 1, "title": "Sales"}, "insert_chart"),
+        "update_chart": Each(lambda i: {"chart": i + 1, "title": "Sales", "categories": ["c", "d"]}, "insert_chart"),
         "insert_table": Each(lambda i: _after(i, values=GRID)),
         "set_cells": Each(lambda i: _table(i, row=2, column=2, values=[["7"]])),
         "insert_rows": Each(lambda i: _table(i, values=[["c", "3"]])),

@@ -300,7 +300,9 @@ def _as_drawn(chart: Plotted, given: list[Settings], new_kind: str | None) -> li
 def series_as_drawn(chart: Plotted, options: ChartOptions | None) -> list[Settings]:
     """`_as_drawn` for options that have been checked."""
     given = {each.number: each.look_settings() for each in (options.series if options else ())}
-    return _as_drawn(chart, [given.get(place + 1, {}) for place in range(len(chart.names))], options and options.kind)
+    return _as_drawn(
+        chart, [given.get(place + 1, {}) for place in range(len(chart.names))], options.kind if options else None
+    )
 
 
 def _peers_of(kind: str) -> Sequence[str]:

@@ -1,6 +1,6 @@
 """Charts that LibreOffice cannot draw. Most are rebuilt as classic charts, and the others are named."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -60,7 +60,7 @@ def _with_current_data(chart: Chart, current: CurrentPoints) -> Chart:
         data = replace(data, categories=names)
     elif names and count and not len(names) % count and not data.groups:
         levels = len(names) // count
-        groups = accumulate(names[::levels], lambda above, group: above if group is None else group)
+        groups: Iterator[Point] = accumulate(names[::levels], lambda above, group: above if group is None else group)
         data = replace(data, categories=names[levels - 1 :: levels], groups=list(groups))
     return replace(chart, data=data)
 

@@ -31,7 +31,7 @@ def needs_amount(options: ChartOptions | None) -> bool:
 def theme_colours_in(settings: object) -> set[str]:
     """The theme colours that options name."""
     if isinstance(settings, dict):
-        own = {settings.get("color")} & THEME_COLOURS.keys()
+        own = {str(settings.get("color"))} & THEME_COLOURS.keys()
         return own.union(*map(theme_colours_in, settings.values()))
     return set[str]().union(*map(theme_colours_in, settings)) if isinstance(settings, list) else set()
 

@@ -98,7 +98,7 @@ def _kinds(*kinds: str) -> list[Json]:
 
 
 AUTOMATIC = dict.fromkeys(("min", "max", "major_unit", "minor_unit"), "auto")
-COMBINED = [
+COMBINED: list[Json] = [
     {
         "name": "a",
         "color": "#1F3864",
