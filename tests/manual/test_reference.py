@@ -87,7 +87,7 @@ FIRST = {
 }
 """What an example needs that the sample lacks: operations, or other examples by name."""
 
-ONLY_OPEN = {"selection", "open_plan", "close_plan", "save_plan_as", "level_resources"}
+ONLY_OPEN = {"selection", "open_plan", "close_plan", "save_plan_as", "level_resources", "refresh_connections"}
 MADE_UP_IDS = {"backups": r"(backup|edit)-[0-9a-f]{12}", "comments": "1A2B3C4D", "changes": "5d41402a"}
 """By the view that lists the real one."""
 

@@ -233,4 +233,5 @@ WORKLOADS = Workloads(
         "clean_document": Once(lambda n: {}, "set_note"),
         "save": Once(lambda n: {}),
     },
+    needing_office=frozenset({"refresh_connections"}),
 )
