@@ -57,7 +57,11 @@ def export(services: Services, call: Call, source: Target, destination: str, opt
         if isinstance(draft, FileDraft):
             require_well_formed_parts(draft.readable, made.content)
         if password := _password_for_export(draft, kind, options):
-            made = replace(made, content=encryption.encrypt(made.content, password), facts={"encrypted": True})
+            made = replace(
+                made, content=encryption.encrypt(made.content, password), facts=made.facts | {"encrypted": True}
+            )
+        elif current_keyring().is_confidential:
+            draft.report.warn("not_encrypted", "It is made from an encrypted file, but anyone can read the export.")
     data: Json = {"document": source.name, "target": str(path), "format": kind, "renderer": made.renderer}
     data |= {"bytes": len(made.content)} | made.facts
     if draft.report.changes:
@@ -75,8 +79,6 @@ def _password_for_export(draft: Draft, kind: Format, options: ExportOptions) -> 
     is_encrypted = is_encrypted_document(draft.target)
     own = keyring.encrypted_documents.get(draft.target.key)
     if kind != "copy" or options.encrypt is False:
-        if is_encrypted:
-            draft.report.warn("not_encrypted", "The document is encrypted, but anyone can read the exported file.")
         return None
     if is_encrypted and own is None:
         raise (encryption.wrong_password if keyring.given else encryption.missing_password)(draft.name)

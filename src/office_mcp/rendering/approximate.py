@@ -13,6 +13,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from office_mcp.common.font_widths import font_files
+from office_mcp.common.keyring import current_keyring
 from office_mcp.errors import Code, OfficeError
 from office_mcp.extras import has_pictures_extra
 from office_mcp.model.arguments import Json
@@ -22,6 +23,7 @@ from office_mcp.ooxml.cleaning import iter_links, remove_link
 from office_mcp.ooxml.disk import translate_os_errors
 from office_mcp.ooxml.package import Package
 from office_mcp.rendering import libreoffice, newer_charts, raster
+from office_mcp.rendering.memory_folder import memory_folder
 from office_mcp.rendering.requests import RenderSource
 from office_mcp.settings import Settings
 from office_mcp.storage import private_folder
@@ -68,6 +70,10 @@ def _prepared(package: Package, report: Report) -> bytes:
 
 @contextlib.contextmanager
 def _job_folder(settings: Settings) -> Iterator[Path]:
+    if current_keyring().is_confidential:
+        with memory_folder(settings) as in_memory:
+            yield in_memory
+        return
     with (
         translate_os_errors(settings.state_dir),
         tempfile.TemporaryDirectory(dir=private_folder(settings.state_dir / "pictures")) as folder,

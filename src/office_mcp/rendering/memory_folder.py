@@ -32,7 +32,7 @@ def memory_root(settings: Settings) -> Path | None:
 def _no_memory_root() -> OfficeError:
     return OfficeError(
         Code.UNSUPPORTED_OPERATION,
-        "LibreOffice would leave a readable copy of this encrypted document on the disk while it draws.",
+        "Drawing this encrypted document would put a readable copy of it on the disk.",
         fix="Ask the user to open it in Office with the Office Live pane, or to set OFFICE_MCP_MEMORY_DIR to a folder "
         "on a RAM disk or an encrypted disk.",
     )

@@ -14,10 +14,12 @@ import docx
 import msoffcrypto
 import openpyxl
 import pptx
+import psutil
 import pytest
 
 from office_mcp.chat.conversation import Conversation, Message
-from office_mcp.rendering import libreoffice
+from office_mcp.errors import Code, OfficeError
+from office_mcp.rendering import approximate, libreoffice
 from office_mcp.settings import Settings
 from tests.support.quick import skip_in_quick_tier
 
@@ -194,6 +196,21 @@ def test_libreoffice_works_in_memory(watched, folder, tmp_path, monkeypatch):
     assert watched.call("office_render", document=path, **KEY).succeeded().data["pages"] == 1
     ((job, on_disk),) = seen
     assert job.is_relative_to("/dev/shm") and not job.parent.exists() and not on_disk
+
+
+def test_the_approximate_renderer_works_in_memory_or_not_at_all(watched, folder, monkeypatch):
+    path, seen = document(folder / "a.docx"), []
+
+    def watching(settings, report, job, *work):
+        seen.append(job)
+        raise OfficeError(Code.CANCELLED, "Its folder is all that this test needs.")
+
+    monkeypatch.setattr(approximate, "is_needed", lambda source: True)
+    monkeypatch.setattr(approximate, "_run", watching)
+    watched.call("office_render", document=path, **KEY)
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: [])
+    assert "OFFICE_MCP_MEMORY_DIR" in watched.call("office_render", document=path, **KEY).fix
+    assert [job.parent.as_posix() for job in seen] == ["/dev/shm"]
 
 
 def test_files_are_encrypted_and_decrypted_only_on_request(agent, folder):
