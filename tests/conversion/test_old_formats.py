@@ -164,6 +164,8 @@ def test_binary_workbooks_that_excel_wrote_have_the_values_that_calamine_reads(a
             assert ours.get_sheet_by_name(name).to_python() == theirs.get_sheet_by_name(name).to_python(), source
     formulas = [row[0].value for row in openpyxl.load_workbook(folder / "issues.xlsx")["datatypes"]["A3:A4"]]
     assert formulas == ['=CONCATENATE("a","b")', "=A1>A2"]
+    sheet = openpyxl.load_workbook(folder / "formula_checks.xlsx")["Sheet2"]
+    assert (sheet.tables["Table1"].ref, sheet["E4"].value) == ("A1:E4", "=SUM(Table1[[#This Row],[a]:[b]])")
 
 
 @pytest.mark.parametrize(
