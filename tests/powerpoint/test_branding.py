@@ -136,6 +136,21 @@ def test_a_deck_moves_to_another_template_and_back_after_later_work(agent, folde
     assert seen(path) == before
 
 
+def test_a_layout_is_chosen_by_what_a_slide_holds(agent, folder):
+    def mislead(deck):
+        deck.slide_layouts[1].name = "Ours"
+        deck.slide_layouts[1].placeholders[0].element.ph.set("type", "ctrTitle")
+        for size in (32, 12):
+            box = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(Pt(40), Pt(30), Pt(600), Pt(60))
+            box.text_frame.text = "Typed"
+            box.text_frame.paragraphs[0].runs[0].font.size = Pt(size)
+
+    path = titled(folder / "old.pptx", "One", change=mislead)
+    agent.edit(path, {"op": "apply_template", "template": agent.create(folder / "brand.pptx")})
+    found = [(slide["layout"], slide["title"]) for slide in seen(path)["slides"]]
+    assert found == [("Title and Content", "One"), ("Title Only", "Typed"), ("Blank", None)]
+
+
 def test_a_copied_slide_has_its_text_in_scale(agent, folder):
     agent.edit(
         wide := agent.create(folder / "wide.pptx"),
@@ -158,6 +173,7 @@ def test_a_copied_slide_has_its_text_in_scale(agent, folder):
         ({"op": "set_background", "reset": True}, "needs a `slide` or a `layout`"),
         ({"op": "delete_from_master", "shape": "title"}, "placeholder"),
         ({"op": "apply_template", "template": "deck.pptx", "layouts": {"Blank": "Empty"}}, "no such layout"),
+        ({"op": "apply_template", "template": "letter.docx"}, "another app"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(agent, folder, operation, words):

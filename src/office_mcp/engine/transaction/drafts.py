@@ -140,7 +140,9 @@ class Draft(ABC):
 
     def file(self, kind: type[ModelT]) -> ModelT:
         model = self.as_file().model
-        assert isinstance(model, kind)
+        if not isinstance(model, kind):
+            message = f"That document is one of {self.target.app.name}, and this needs another app's."
+            raise OfficeError(Code.INVALID_ARGUMENT, message, quote=self.name)
         return model
 
     def scratch(self, kind: type[ModelT]) -> ModelT:

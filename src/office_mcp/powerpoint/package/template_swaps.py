@@ -7,6 +7,7 @@ from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.geometry import Box, bounding_box
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.layout.faults import faults_of
+from office_mcp.powerpoint.package.layout_matching import typed_title
 from office_mcp.powerpoint.package.markup import A, P, R, detach, ensure_child, fragment, read_box
 from office_mcp.powerpoint.package.placeholders import fit_to_layout
 from office_mcp.powerpoint.package.resetting import follow_layout_place, has_layout_place, reset_text
@@ -70,13 +71,15 @@ def _tie_to_theme(slide: SlidePart, colours: Mapping[str, str], fonts: Mapping[s
 
 
 def _keep_text_readable(slide: SlidePart) -> None:
-    """Text that stands straight on the new background, and would vanish in it, takes the ordinary text colour."""
-    background = slide.background
-    for at, shape in enumerate(slide.shapes if background else ()):
+    """Text that stands straight on the new background, and would vanish in it, takes a colour that shows."""
+    if not (background := slide.background) or background == "none":
+        return
+    slot = max(("tx1", "bg1"), key=lambda each: contrast_ratio(slide.theme.slot_colour(each) or background, background))
+    for at, shape in enumerate(slide.shapes):
         if shape.text and shape.fill == "none" and not any(_is_behind(each, shape) for each in slide.shapes[:at]):
             for fill in shape.node.findall(f".//{A}rPr/{A}solidFill"):
-                if (colour := slide.theme.colour(fill)) and contrast_ratio(colour, background or "") < _LEAST_CONTRAST:
-                    fill[:] = [fragment('<a:schemeClr val="tx1"/>')]
+                if (colour := slide.theme.colour(fill)) and contrast_ratio(colour, background) < _LEAST_CONTRAST:
+                    fill[:] = [fragment(f'<a:schemeClr val="{slot}"/>')]
 
 
 def _shrink_overflowing_text(slide: SlidePart) -> None:
@@ -132,7 +135,7 @@ def _follows_layout(shape: Shape, is_alone: bool) -> bool:
     """A body with a place of its own has usually made room for other shapes, so among those it keeps it."""
     if shape.kind != "placeholder" or not has_layout_place(shape):
         return False
-    return is_alone or shape.role in ("title", *FOOTER_ROLES) or not read_box(shape.transform)
+    return is_alone or shape.role in ("title", "subtitle", *FOOTER_ROLES) or not read_box(shape.transform)
 
 
 def _pin_crowded_bodies(slide: SlidePart) -> None:
@@ -154,14 +157,29 @@ def _settle_in_layout(slide: SlidePart, is_alone: bool, proportions: Mapping[str
             if shape.kind == "table":
                 place_scaled(shape, place._replace(height=own.height), 1)
             else:
-                box = place if shape.kind == "chart" else fitted_area(own, place)
+                box = (
+                    place
+                    if shape.kind == "chart"
+                    else min(fitted_area(own, place), place.centred_box(*own[2:]), key=lambda each: each.width)
+                )
                 place_scaled(shape, box, box.width / own.width if shape.kind == "smart_art" else 1)
     _make_way_for_title(slide)
     _keep_text_readable(slide)
     _shrink_overflowing_text(slide)
 
 
+def _promote_typed_title(deck: Deck, number: int) -> None:
+    if typed := typed_title(deck.edit(number)):
+        ensure_child(typed.element, f"*/{P}cNvSpPr").attrib.pop("txBox", None)
+        ensure_child(typed.element, f"*/{P}nvPr").insert(0, fragment('<p:ph type="title"/>'))
+        for style in typed.element.findall(f"{P}style"):
+            detach(style)
+        deck.pending_report.effect("title_recognised", slide=number, shape=typed.id)
+
+
 def _move_slide(deck: Deck, number: int, layout: SlidePart, before: Box, after: Box, refits: bool) -> None:
+    if refits and any(shape.role == "title" for shape in layout.shapes):
+        _promote_typed_title(deck, number)
     slide, package = deck.edit(number), deck.package
     is_alone = all(shape.role for shape in slide.shapes if _is_content(shape))
     if refits:

@@ -62,7 +62,7 @@ class ApplyTemplate(Recipe):
     template: str
     """A .potx or .pptx, given like `document`. Its slides are ignored."""
     master: str | None = None
-    """The one of its masters to use for the slides. By default, whichever has the best layout."""
+    """The one of its masters to use for the slides. By default the first."""
     layouts: dict[str, str] = {}
     """For a layout of this deck, the template's layout to use instead of the nearest."""
     colors: dict[Colour, Colour] = {}
@@ -81,7 +81,7 @@ class ApplyTemplate(Recipe):
         design = template.file(Deck)
         offered = {
             (row, column): layout
-            for row in find_masters(template, self.master)
+            for row in find_masters(template, self.master)[:1]
             for column, layout in enumerate(design.layouts(design.masters[row]))
         }
         if not offered:
