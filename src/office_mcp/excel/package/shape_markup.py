@@ -17,8 +17,10 @@ from office_mcp.ooxml.xml import Element
 _FILLS = ("noFill", "solidFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _SHAPE_ORDER = (*_FILLS, "ln", "effectLst", "effectDag", "scene3d", "sp3d", "extLst")
 _LINE_ORDER = (*_FILLS, "prstDash", "custDash", "round", "bevel", "miter", "headEnd", "tailEnd", "extLst")
-_RUN_ORDER = (*_FILLS, "effectLst", "effectDag", "highlight", "uLnTx", "uLn", "uFillTx", "uFill", "latin", "ea", "cs")
-_RUN_ORDER += ("sym", "hlinkClick", "hlinkMouseOver", "rtl", "extLst")
+_RUN_ORDER = (
+    *(*_FILLS, "effectLst", "effectDag", "highlight", "uLnTx", "uLn", "uFillTx", "uFill", "latin", "ea", "cs", "sym"),
+    *("hlinkClick", "hlinkMouseOver", "rtl", "extLst"),
+)
 _SCHEME_NAMES = {"text1": "tx1", "text2": "tx2", "background1": "bg1", "background2": "bg2"}
 _OUR_COLOURS = {stored: name for names in (THEME_COLOURS, _SCHEME_NAMES) for name, stored in names.items()}
 _ALIGNMENTS = {"left": "l", "center": "ctr", "right": "r", "justify": "just"}
