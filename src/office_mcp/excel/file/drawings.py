@@ -153,7 +153,8 @@ def remove_drawing(sheet: Sheet, drawn: StoredDrawing) -> None:
     drawing_index(package, drawn.part).remove(doomed)
     if (parent := doomed.getparent()) is not None:
         parent.remove(doomed)
-    for id in set(_LINKS(doomed)).difference(_LINKS(root)):
+    links = set(_LINKS(doomed))
+    for id in links.difference(_LINKS(root)) if links else ():
         package.unrelate(drawn.part, id)
     if not len(root):
         entry = sheet.child("drawing")

@@ -53,8 +53,10 @@ def _set_levels(workbook: Workbook, change: SetOutlineLevels) -> None:
 
 def _has_level(workbook: Workbook, change: SetOutlineLevels, level: int) -> bool:
     """A quick look, which spares most steps of a long transaction from reading every row."""
-    mark = b'outlineLevel="%d"' % level
-    return change.axis == "rows" and any(mark in block.markup for block in workbook.sheet(change.sheet).blocks)
+    sheet, mark = workbook.sheet(change.sheet), b'outlineLevel="%d"' % level
+    if change.axis == "columns":
+        return bool(sheet.tree.xpath(f"boolean(*/*[@outlineLevel='{level}'][1])"))
+    return any(mark in block.markup for block in sheet.blocks)
 
 
 @on_file(SummarySide)

@@ -23,6 +23,8 @@ from office_mcp.excel.primitives.shapes import (
     PutShape,
     ShapeFacts,
     ShapeLook,
+    ShapeNames,
+    ShapeNamesState,
     Shapes,
     ShapesState,
 )
@@ -81,6 +83,11 @@ def _facts(sheet: Sheet, drawn: StoredDrawing) -> ShapeFacts:
 def _read(workbook: Workbook, probe: Shapes) -> ShapesState:
     sheet = workbook.find(probe.sheet)
     return ShapesState(shapes=[_facts(sheet, drawn) for drawn in _shapes_on(sheet, probe.name)] if sheet else [])
+
+
+@on_file(ShapeNames)
+def _names(workbook: Workbook, probe: ShapeNames) -> ShapeNamesState:
+    return ShapeNamesState(names=[drawn.name for drawn in _shapes_on(workbook.find(probe.sheet), None)])
 
 
 def _add(sheet: Sheet, name: str, type: str) -> None:

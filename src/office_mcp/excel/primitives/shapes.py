@@ -127,6 +127,24 @@ class Shapes(ScopedProbe[ShapesState]):
         return [Scope("shapes", self.sheet)]
 
 
+class ShapeNamesState(State):
+    """The answer to `ShapeNames`."""
+
+    names: list[str]
+
+
+class ShapeNames(ScopedProbe[ShapeNamesState]):
+    """The names of a sheet's text boxes and shapes."""
+
+    probe = "shape_names"
+    state = ShapeNamesState
+
+    sheet: str
+
+    def reads(self) -> Sequence[Scope]:
+        return [Scope("shapes", self.sheet)]
+
+
 def _is_placed(shape: ShapeFacts, asked: Box) -> bool:
     lengths = asked.model_dump(exclude={"at"}, exclude_none=True)
     if asked.at and shape.box.at and not lengths.keys() & {"left", "top"}:

@@ -11,7 +11,7 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.excel.cells.wrapping import count_lines
 from office_mcp.excel.primitives.colours import colour_value
 from office_mcp.excel.primitives.drawings import Box, DrawingPresent
-from office_mcp.excel.primitives.shapes import GEOMETRIES, TEXT_BOX, PutShape, ShapeFacts, ShapeLook, Shapes
+from office_mcp.excel.primitives.shapes import GEOMETRIES, TEXT_BOX, PutShape, ShapeFacts, ShapeLook, ShapeNames, Shapes
 from office_mcp.excel.primitives.shared.objects import ObjectName, free_name, position_of
 from office_mcp.excel.primitives.shared.resolving import sheet_named
 from office_mcp.excel.primitives.workbook import Book
@@ -78,7 +78,7 @@ class _NewShape(Recipe, _ShapeArguments):
             return bool(shapes or document.read(DrawingPresent(sheet=sheet, name=name)).count)
 
         if self.name is None:
-            return free_name(f"{stem} ", (shape.name for shape in document.read(Shapes(sheet=sheet)).shapes))
+            return free_name(f"{stem} ", document.read(ShapeNames(sheet=sheet)).names)
         if is_taken(self.name):
             message = "The sheet has a shape, chart or picture of that name."
             raise OfficeError(
@@ -124,11 +124,11 @@ class AddShape(_NewShape):
 def _find_shape(document: Document, name: str, sheet: str | None) -> tuple[str, ShapeFacts]:
     sheets = [sheet_named(document, sheet)] if sheet else [each.name for each in document.read(Book()).sheets]
 
-    def listed(wanted: str | None) -> list[tuple[str, ShapeFacts]]:
+    def listed(wanted: str) -> list[tuple[str, ShapeFacts]]:
         return [(home, each) for home in sheets for each in document.read(Shapes(sheet=home, name=wanted)).shapes]
 
     if not (found := listed(name)):
-        names = [shape.name for _, shape in listed(None)]
+        names = [each for home in sheets for each in document.read(ShapeNames(sheet=home)).names]
         found = listed(names[position_of(name, names, "shape")])
     if len(found) > 1:
         fix = "Give `sheet`. If they are on one sheet, ask the user to rename one."

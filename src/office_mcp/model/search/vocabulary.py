@@ -118,7 +118,7 @@ KEYWORDS = {
     "group_rows": "outline rows, collapse, fold",
     "group_columns": "outline columns, collapse, fold",
     "show_outline_level": "expand all, collapse all",
-    "protect_workbook": "lock structure, lock tabs",
+    "protect_sheet": "password protect, lock cells",
     "set_rich_text": "bold one word, part of cell, mixed fonts",
     "freeze_panes": "sticky header, lock row, lock column, pin row, scroll, visible, unfreeze",
     "goal_seek": "solve, solver, break even",
