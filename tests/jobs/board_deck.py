@@ -20,8 +20,10 @@ RESULTS = """
 
 ```chart
 {"type": "column", "title": "Revenue, €m", "categories": ["Freight", "Contract logistics", "Customs"],
- "series": [{"name": "2026", "values": [118, 96, 34]}, {"name": "2025", "values": [112, 78, 31]}],
- "data_labels": true, "legend": "bottom", "alt_text": "Revenue rose in all three divisions, most in contract logistics"}
+ "series": [{"name": "2025", "values": [112, 78, 31], "color": "accent2"},
+            {"name": "2026", "values": [118, 96, 34], "color": "accent1"}],
+ "data_labels": true, "legend": "bottom", "value_axis": {"visible": false, "gridlines": "none"},
+ "alt_text": "Revenue rose in all three divisions, most in contract logistics"}
 ```
 
 - **Contract logistics** added €18m, from four new retail customers
@@ -177,3 +179,9 @@ SLIDES = [
     TEAM,
     markdown(DECISIONS),
 ]
+
+
+def make_deck(agent, path, **start):
+    """In two calls. Returns the receipt."""
+    agent.create(path, **start)
+    return agent.edit(path, BRAND, *SLIDES, FOOTER, expect=[{"check": "no_layout_faults"}])

@@ -118,3 +118,20 @@ def test_the_templates_own_choices_are_not_blamed(agent, folder):
     # The slide had both faults already, so taking them over is no new fault.
     agent.edit(path, on(1, "format_shape", shape="title", font_size=8, font_color="#EEEEEE"), expect=CLEAN)
     assert [kind for _, kind, _ in findings(agent, path)] == ["tiny_text", "low_contrast"]
+
+
+def test_a_font_or_a_colour_is_one_finding_however_many_shapes_have_it(agent, folder):
+    path = blank_slides(agent, folder, 3)
+    typed = [add(slide, "text_box", text="Note", font="Arial", font_color="#C00000") for slide in (1, 2, 3)]
+    hanging = add(1, "text_box", top=300, width=140, text="Group", name="Hanging")
+    agent.edit(path, *typed, hanging)
+    deck = pptx.Presentation(path)
+    deck.slides[0].shapes[1].text_frame.paragraphs[0]._p.get_or_add_pPr().attrib.update(
+        {"marL": "1200000", "indent": "-1200000"}
+    )
+    deck.save(path)
+    font, colour = agent.read(path, "layout_check")["findings"]
+    assert (font["fonts"], font["shapes"], font["slides"], colour["shapes"]) == (["Arial"], 3, [1, 2, 3], 3)
+    agent.edit(path, font["repair"])
+    assert findings(agent, path) == [(1, "off_theme_color", False)]
+    assert pptx.Presentation(path).slides[2].shapes[0].text_frame.paragraphs[0].runs[0].font.name == "+mn-lt"

@@ -39,7 +39,7 @@ def proposal(deck):
     footer.text = "© {{year}}"
 
 
-@pytest.mark.parametrize("backend", ["file", "com"])
+@pytest.mark.parametrize("backend", ["file", "com", "office"])
 def test_every_place_is_filled_once_and_undone(request, folder, backend):
     source = path = titled(folder / "offer.pptx", "Offer {{year}}", "Prices", change=proposal)
     if backend != "file":
@@ -48,7 +48,8 @@ def test_every_place_is_filled_once_and_undone(request, folder, backend):
     assert agent.preview(path, fill()).data["changes"][0]["rows"] == 2 and seen(source) == before
     warnings = {each["kind"]: each for each in agent.edit(path, fill()).data["warnings"]}
     left = [(each["name"], each["place"]) for each in warnings["left_unfilled"]["places"]]
-    assert left == [("author", "shapes")]
+    # A pane cannot change masters.
+    assert left == [("author", "shapes"), *([("year", "masters")] if backend == "office" else [])]
     assert warnings["values_not_used"]["names"] == ["spare"]
 
     deck = pptx.Presentation(path if backend == "file" else io.BytesIO(source.export()))
@@ -71,7 +72,7 @@ def test_every_place_is_filled_once_and_undone(request, folder, backend):
     cells = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
     assert (chart.series[0].name, chart.plots[0].categories[1]) == ("Harbour & Co", "FY 2026")
     assert (cells["B1"].value, cells["A3"].value) == ("Harbour & Co", "FY 2026")
-    assert "© 2026" in [each.text for each in deck.slide_master.placeholders]
+    assert ("© {{year}}" if backend == "office" else "© 2026") in [each.text for each in deck.slide_master.placeholders]
     agent.undo(path)
     assert seen(source) == before
 

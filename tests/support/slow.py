@@ -13,6 +13,8 @@ _REPEATS = (
     "engine/admin/test_collaboration.py::test_four_server_processes",
     "engine/live/test_end_to_end.py::test_an_agent_previews_edits_reads_and_undoes_in_all_three_apps[mac]",
     "jobs/test_company_deck.py::test_a_deck_on_the_company_template[addin]",
+    "jobs/test_board_deck.py::test_the_slides_fit_any_decks_own_design",
+    "jobs/test_board_deck.py::test_an_open_deck_gets_the_same_slides",
     "jobs/test_inherited_model.py::test_repair_flex_and_undo[addin]",
     "jobs/test_inherited_model.py::test_extend_the_model[addin]",
     "jobs/test_redline.py::test_answering_the_redline[addin]",

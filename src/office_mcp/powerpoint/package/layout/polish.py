@@ -145,10 +145,12 @@ def _are_peers(one: Shape, other: Shape) -> bool:
 
 
 def _are_parted(one: Shape, other: Shape, shapes: Sequence[Shape]) -> bool:
-    """Whether a third shape stands between the two, so that the eye does not compare their edges."""
+    """Whether the two are far apart or a third stands between them, so that the eye does not compare their edges."""
     across = sorted((max(one.box.left, other.box.left), min(one.box.right, other.box.right)))
     down = sorted((max(one.box.top, other.box.top), min(one.box.bottom, other.box.bottom)))
     gap = Box(across[0], down[0], across[1] - across[0], down[1] - down[0])
+    if gap.width > 2 * max(one.box.width, other.box.width) or gap.height > 2 * max(one.box.height, other.box.height):
+        return True
     return any(min(gap.intersection(each.box)[2:]) > 1 and not each.box.contains(gap) for each in shapes)
 
 

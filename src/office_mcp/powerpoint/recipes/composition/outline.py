@@ -21,6 +21,7 @@ _COMMENT = re.compile(r"\s*<!--(.*?)-->(.*)", re.DOTALL)
 _LAYOUT = re.compile(r"layout:\s*(.+)", re.IGNORECASE)
 _NOTES = re.compile(r"(speaker )?notes:\s*", re.IGNORECASE)
 _SOURCE = re.compile(r"sources?:", re.IGNORECASE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FRONT_MATTER = re.compile(r"\A\ufeff?---\n(?:[\w-]+:.*\n|[ \t].*\n)+---\n")
 
 
@@ -98,6 +99,15 @@ def _chart(content: str, title: str) -> AddChart:
     return AddChart.parse({"alt_text": f"Chart: {title}", **arguments, "slide": 1}, "a chart block")
 
 
+def _require_whole_rows(table: "SyntaxTreeNode", lines: Sequence[str]) -> None:
+    """The parser drops the cells that a row has beyond its heading's."""
+    width = len(table.children[0].children[0].children)
+    for line in lines[slice(*table.map or (0, 0))]:
+        if any(cell.strip() for cell in _CELL_BORDER.split(line.strip().removeprefix("|"))[width:]):
+            message = "A table's row has more cells than its heading."
+            raise OfficeError(Code.INVALID_ARGUMENT, message, quote=line[:200], fix="Write a | within a cell as \\|.")
+
+
 def _grid(node: "SyntaxTreeNode") -> Grid:
     rows = [row.children for part in node.children for row in part.children]
     aligns = [str(cell.attrs.get("style", "")).removeprefix("text-align:") or None for cell in rows[0]]
@@ -146,6 +156,8 @@ def _read_section(title: Paragraph, nodes: Sequence["SyntaxTreeNode"], top: str,
             typed = "\n".join(lines[node.map[0] : nodes[-1].map[1]]).strip()
             section.notes.append(_NOTES.sub("", typed, count=1))
             break
+        if node.type == "table":
+            _require_whole_rows(node, lines)
         if node.type == "blockquote" and all(map(_is_aside, nodes[at + 1 : at + 2])):
             section.takeaway += iter_paragraphs(node.children)
         else:

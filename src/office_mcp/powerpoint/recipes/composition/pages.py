@@ -1,6 +1,5 @@
 """What a template offers one slide: its free room, its colours and its fonts, and the measuring of text in them."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -28,6 +27,8 @@ from office_mcp.powerpoint.package.rich_text import (
 from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.probes import FOOTER_ROLES
 
+TOO_HIGH = 100_000.0
+"""The height of text that cannot be set. It is finite, so that sums and differences of heights stay numbers."""
 _SAFE_WIDTH = {True: 0.985, False: 0.92}
 """The share of a line that text may take, by whether its font's widths are known."""
 
@@ -178,7 +179,7 @@ class Page:
         return tuple(each.with_defaults(run, style) for each in with_status_colours(paragraphs, backgrounds))
 
     def extent(self, paragraphs: Sequence[Paragraph], width: float, placeholder: Shape | None = None) -> Extent:
-        """Measures text in a tile or a placeholder. Its height is infinite if a word would be cut in two."""
+        """Measures text in a tile or a placeholder. Its height is TOO_HIGH if a word would be cut in two."""
         if placeholder:
             return _measure(TextFrame(copy_with_text(placeholder, paragraphs)), width)
         if (key := (tuple(paragraphs), width)) not in self._extents:
@@ -204,4 +205,4 @@ def _measure(frame: TextFrame, width: float) -> Extent:
     largest = max(run.size for paragraph in frame.paragraphs for run in paragraph.runs)
     # `words_wider_than` gives a word the benefit of the doubt, and here the doubt has to go the other way.
     cut = (word for word in words_wider_than(frame, room / (1.03 if extent.exact else 1.15)) if "/" not in word)
-    return replace(extent, height=math.inf) if room < largest * 1.2 or any(cut) else extent
+    return replace(extent, height=TOO_HIGH) if room < largest * 1.2 or any(cut) else extent

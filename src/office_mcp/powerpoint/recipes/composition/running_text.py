@@ -1,7 +1,6 @@
 """Sets paragraphs and lists in a placeholder or a text box, and divides what is too long for one slide."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,7 +19,7 @@ from office_mcp.powerpoint.package.rich_text import (
 )
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.recipes.composition.canvas import Canvas
-from office_mcp.powerpoint.recipes.composition.pages import Page
+from office_mcp.powerpoint.recipes.composition.pages import TOO_HIGH, Page
 
 SMALLEST_BODY = 14
 
@@ -141,13 +140,13 @@ def divide_text(canvas: Canvas, paragraphs: Sequence[Paragraph], size: float) ->
     page, shape = canvas.page, canvas.take_placeholder("body", "content")
     inner = _inner(canvas.area, shape)
     sized = [_sized(page, each, size, shape) for each in paragraphs]
+    if page.extent(sized, inner.width, shape).height == TOO_HIGH:
+        return None
     # Measured after a line of its own kind, a paragraph's height includes the space before it.
     heights = [
         page.extent([each, each], inner.width, shape).height - page.extent([each], inner.width, shape).height
         for each in sized
     ]
-    if not all(map(math.isfinite, heights)):
-        return None
     mains = [
         at for at, each in enumerate(paragraphs) if at and not (each.style.level or _is_heading(paragraphs[at - 1]))
     ]
