@@ -2,8 +2,7 @@
 
 BRAND = {
     "op": "set_theme",
-    "colors": {"text2": "#0B3142", "background2": "#EEF3F3", "accent1": "#0F6B6B", "accent2": "#9DB8B8"}
-    | {"accent3": "#E3A22B", "accent4": "#0B3142", "accent5": "#B5533C", "accent6": "#5B6B73", "hyperlink": "#0F6B6B"},
+    "colors": {"accent1": "#12708A", "accent2": "#A3B8C2", "accent3": "#E3A22B", "hyperlink": "#12708A"},
     "fonts": {"heading": "Arial", "body": "Arial"},
 }
 FOOTER = {"op": "set_footer", "text": "Confidential", "slide_number": True}

@@ -49,7 +49,7 @@ def test_a_branded_deck_from_nothing(agent, folder):
     # Only statuses have fixed colours, so the rest follows a later change of brand.
     fixed = {number for number, slide in enumerate(slides, 1) if slide.element.xpath(".//a:srgbClr")}
     assert fixed == {3, 5, 6}
-    assert agent.read(path, "theme")["masters"][0]["colors"]["accent1"] == "#0F6B6B"
+    assert agent.read(path, "theme")["masters"][0]["colors"]["accent1"] == "#12708A"
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

@@ -241,3 +241,14 @@ def assert_composed_whole_or_refused(agent, path, seeds):
 def test_any_content_is_composed_whole_or_refused(agent, folder):
     path = agent.create(folder / "deck.pptx", template="4:3")
     assert len(assert_composed_whole_or_refused(agent, path, range(10))) <= 1
+
+
+def test_a_body_that_is_meant_to_grow_still_marks_the_layout_for_content(agent, folder):
+    deck = pptx.Presentation()
+    body = deck.slide_layouts[1].placeholders[1]
+    body.left, body.top, body.width, body.height = Pt(60), Pt(130), Pt(300), Pt(40)
+    deck.save(template := folder / "template.pptx")
+    _, (slide,) = composed(
+        agent, folder / "deck.pptx", markdown("# Title\n" + f"- {SENTENCE}\n" * 4), template=template
+    )
+    assert (slide.slide_layout.name, slide.placeholders[1].height) == ("Title and Content", Pt(329))

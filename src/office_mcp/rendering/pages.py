@@ -9,6 +9,7 @@ from office_mcp.model.arguments import Json
 from office_mcp.ooxml.package import Package
 from office_mcp.rendering import approximate, libreoffice, newer_charts, raster
 from office_mcp.rendering.requests import RenderedPicture, Renderer, RenderOptions, RenderResult, RenderSource
+from office_mcp.rendering.slide_footers import pin_footers
 
 CONTACT_SHEET_PAGES = 25
 
@@ -25,6 +26,7 @@ def print_package(source: RenderSource, package: Package, pages: range | None = 
     if source.print_in_office:
         source.progress("Office is printing a copy")
         return "office", source.print_in_office(package.to_bytes())
+    pin_footers(package)
     newer_charts.replace_newer_charts(package, list(package), source.document.report, lambda reference: None)
     if libreoffice.lacks_math(source.document.settings) and b"oMath" in package.read(package.main_part):
         message = "The equations are blank, because LibreOffice Math is not installed (apt install libreoffice-math)."

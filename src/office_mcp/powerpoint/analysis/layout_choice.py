@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from office_mcp.errors import Code, OfficeError
+from office_mcp.powerpoint.geometry import Box
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.inheritance import TextFrame
+from office_mcp.powerpoint.package.markup import P, parse_flag
 from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.probes import FOOTER_ROLES
 
 _TEXT_ROLES = ("body", "content", "subtitle")
+_COVER_NAME = re.compile("title slide|cover", re.IGNORECASE)
 _SECTION_NAME = re.compile("section|divider|chapter", re.IGNORECASE)
 
 
@@ -56,11 +59,27 @@ class LayoutChoice:
     def type(self) -> str:
         return self.part.root.get("type", "")
 
+    @cached_property
+    def body_room(self) -> Box | None:
+        """The largest body's frame. One that is meant to grow with its text fills the room under the title."""
+        if not self.bodies:
+            return None
+        box, size = self.bodies[0].box, self.part.size
+        is_only_body = len(self.places) == 1 and self.bodies[0].role != "subtitle" and self.has_heading_on_top
+        if self.heading and is_only_body and box.top < size.height / 3 and box.height < size.height * 0.4:
+            return Box(box.left, box.top, max(box.right, self.heading.box.right) - box.left, size.height * 0.85 - box.top)
+        return box
+
     @property
     def body_share(self) -> float:
-        """How much of the slide the largest body takes."""
-        size = self.part.size
-        return max((body.box.width * body.box.height / (size.width * size.height) for body in self.bodies), default=0)
+        """How much of the slide that takes."""
+        room, size = self.body_room, self.part.size
+        return room.width * room.height / (size.width * size.height) if room else 0
+
+    @property
+    def _backdrop(self) -> tuple[object, ...]:
+        root = self.part.root
+        return self.part.background, root.find(f"{P}cSld/{P}bg") is None, parse_flag(root.get("showMasterSp", "1"))
 
     @property
     def has_heading_on_top(self) -> bool:
@@ -71,7 +90,7 @@ class LayoutChoice:
         if self.master != other.master or not (self.heading and other.heading):
             return False
         same_place = all(abs(a - b) < 2 for a, b in zip(self.heading.box, other.heading.box, strict=True))
-        return same_place and self.part.background == other.part.background
+        return same_place and self._backdrop == other._backdrop
 
 
 class Layouts:
@@ -129,6 +148,7 @@ class Layouts:
             kinds = {each.placeholder.get("type") for each in layout.part.shapes if each.placeholder is not None}
             return (
                 layout.type == "title" or "ctrTitle" in kinds,
+                bool(_COVER_NAME.search(layout.part.name)),
                 {"title", "subtitle"} <= roles,
                 "picture" not in roles,
                 layout.heading is not None,

@@ -122,8 +122,13 @@ def palette_for(theme: Theme, text_colour: str, background: str) -> Palette:
     panels = [ground.lighter(step) for step in ((0.12, -0.35) if dark else (-0.05, 0.5))]
     if background == WHITE and 1.05 < contrast_ratio(rgb_of(theme, Paint("background2")), WHITE) < 1.17:
         panels.insert(0, Paint("background2"))
-    panel = _first_behind(theme, panels, ink)
-    tint = _first_behind(theme, [Paint(accent.colour, step) for step in ((-0.65, -0.8) if dark else (0.85, 0.92))], ink)
+    visible = [each for each in panels if contrast_ratio(rgb_of(theme, each), background) > 1.06]
+    panel = _first_behind(theme, visible or panels, ink)
+    if contrast_ratio(rgb_of(theme, panel), ink) < READABLE:
+        panel = _first_behind(theme, panels, ink)
+    # At its full saturation, a pale tint glows.
+    tints = [Paint(accent.colour, step, 0.55) for step in ((-0.55, -0.7, -0.8) if dark else (0.82, 0.92))]
+    tint = _first_behind(theme, tints, ink)
     behind = (background, rgb_of(theme, panel), rgb_of(theme, tint))
     muted = [text.lighter(-away * step) for step in ((0.15,) if dark else (0.35, 0.25))]
     accents = [Paint(accent.colour, away * step) for step in _STEPS]

@@ -28,8 +28,9 @@ NUMBERINGS = {
 _RUN_ORDER = ["ln", *FILLS, "effectLst", "effectDag", "highlight", "uLnTx", "uLn", "uFillTx", "uFill", "latin", "ea"]
 _RUN_ORDER += ["cs", "sym", "hlinkClick", "hlinkMouseOver", "rtl", "extLst"]
 _BULLET_COLOURS, _BULLET_FONTS = ["buClrTx", "buClr"], ["buFontTx", "buFont"]
+_BULLET_SIZES = ["buSzTx", "buSzPct", "buSzPts"]
 _BULLETS = ["buNone", "buAutoNum", "buChar", "buBlip"]
-_PARAGRAPH_ORDER = ["lnSpc", "spcBef", "spcAft", *_BULLET_COLOURS, "buSzTx", "buSzPct", "buSzPts", *_BULLET_FONTS]
+_PARAGRAPH_ORDER = ["lnSpc", "spcBef", "spcAft", *_BULLET_COLOURS, *_BULLET_SIZES, *_BULLET_FONTS]
 _PARAGRAPH_ORDER += [*_BULLETS, "tabLst", "defRPr", "extLst"]
 
 LinkIds = Callable[[str], str]
@@ -41,9 +42,11 @@ class Paint(NamedTuple):
 
     colour: str
     brightness: float = 0
+    saturation: float = 1
+    """A share of the colour's own."""
 
     def lighter(self, amount: float) -> "Paint":
-        return Paint(self.colour, round(min(max(self.brightness + amount, -1), 1), 2))
+        return self._replace(brightness=round(min(max(self.brightness + amount, -1), 1), 2))
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,8 @@ def plain_text(paragraphs: Sequence[Paragraph]) -> str:
 
 def paint_markup(paint: Paint) -> Element:
     fill = fill_markup(paint.colour)
+    if paint.saturation != 1:
+        etree.SubElement(fill[0], f"{A}satMod", val=str(round(paint.saturation * 100_000)))
     if paint.brightness:
         etree.SubElement(fill[0], f"{A}lumMod", val=str(round((1 - abs(paint.brightness)) * 100_000)))
     if paint.brightness > 0:
@@ -179,7 +184,8 @@ def _bullet_markup(bullet: str, start: int | None) -> list[Element]:
         return [etree.Element(f"{A}buNone")]
     if bullet in NUMBERINGS:
         numbering = {"type": NUMBERINGS[bullet]} | ({"startAt": str(start)} if start and start > 1 else {})
-        return [etree.Element(f"{A}buFont", typeface="+mn-lt"), etree.Element(f"{A}buAutoNum", numbering)]
+        font = etree.Element(f"{A}buFont", typeface="+mn-lt")
+        return [etree.Element(f"{A}buSzPct", val="100000"), font, etree.Element(f"{A}buAutoNum", numbering)]
     # The template's bullet font may be Wingdings, in which the character would be another sign.
     return [etree.Element(f"{A}buFont", typeface="Arial"), etree.Element(f"{A}buChar", char=bullet)]
 
@@ -209,7 +215,7 @@ def style_paragraph(paragraph: Element, style: ParagraphStyle) -> None:
         added.append(colour := paint_markup(style.bullet_colour))
         colour.tag = f"{A}buClr"
     if style.bullet is not None:
-        _remove(properties, [*_BULLET_FONTS, *_BULLETS])
+        _remove(properties, [*_BULLET_SIZES, *_BULLET_FONTS, *_BULLETS])
         added += _bullet_markup(style.bullet, style.start)
     for child in added:
         xml.insert_in_order(properties, child, _PARAGRAPH_ORDER)
@@ -258,6 +264,7 @@ def hanging_bullet(style: ParagraphStyle, size: float) -> ParagraphStyle:
 def with_template_bullets(style: ParagraphStyle, inherited: ResolvedParagraph, size: float) -> ParagraphStyle:
     """Leaves the mark to the template where that gives the paragraph what it asks for: a bullet, or none."""
     is_numbered = inherited.mark is not None and local_name(inherited.mark) == "buAutoNum"
-    if is_numbered or style.bullet in NUMBERINGS or bool(style.bullet) != inherited.bulleted:
+    hangs_for_nothing = not style.bullet and inherited.indent < 0
+    if is_numbered or hangs_for_nothing or style.bullet in NUMBERINGS or bool(style.bullet) != inherited.bulleted:
         return hanging_bullet(style, size)
     return replace(style, bullet=None)

@@ -156,7 +156,9 @@ class Canvas:
                 raise does_not_fit("source", plain_text(source), "Shorten it, or move it to the notes.")
             self._closing.append(Tile(shape_name(WHOLE_SLIDE, "source"), self._cut_from_bottom(height, 8 * unit), text))
         if takeaway:
-            text = page.styled(takeaway, page.size(18), page.palette.accent_text, bold=True)
+            texts = [page.styled(takeaway, size, page.palette.accent_text, bold=True) for size in page.sizes(18, 15)]
+            # A little smaller is better than a word alone on a second line.
+            text = next((each for each in texts if page.natural_width(each[0]) < width - 40 * unit), texts[0])
             if (height := page.height(text, width - 32 * unit) + 22 * unit) > self.area.height / 2.5:
                 raise does_not_fit("takeaway", plain_text(takeaway), "Shorten it to a sentence.")
             box, insets = self._cut_from_bottom(height, 16 * unit), (16 * unit, 0, 16 * unit, 0)

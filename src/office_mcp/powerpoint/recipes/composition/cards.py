@@ -97,9 +97,7 @@ class AddKeyFigures(Diagram[Figure]):
 def _size_of_values(page: Page, figures: Mapping[int, Figure], width: float, largest: float, smallest: float) -> float:
     """Returns the largest size at which each value takes one line."""
     samples = [page.styled(one_paragraph(figure.value), 100, bold=True) for figure in figures.values()]
-    extents = [page.extent(sample, 1e6) for sample in samples]
-    # The font that stands in for a missing one can be much wider, and a number must not break.
-    widest = max(each.width * (1.05 if each.exact else 1.3) for each in extents) / 100
+    widest = max(page.natural_width(line) for sample in samples for line in sample) / 100
     return max(min(largest, width / max(widest, 1)), smallest) // 1
 
 

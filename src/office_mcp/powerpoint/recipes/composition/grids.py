@@ -90,8 +90,7 @@ class _TableSetter:
         if wrapped and not is_figure(paragraph.text):
             spans = tuple(Span(span.text.replace(" ", "\v"), span.style) for span in paragraph.spans)
             paragraph = replace(paragraph, spans=spans)
-        extent = self._page.extent([paragraph], 1e6)
-        width = max(extent.width * (1.03 if extent.exact else 1.2), self._size * 1.4)
+        width = max(self._page.natural_width(paragraph), self._size * 1.4)
         return min(width, self._size * 14 if wrapped else math.inf) + 2 * self._margin + self._bracket
 
     def widths(self, total: float) -> list[float] | None:
@@ -123,6 +122,8 @@ class _TableSetter:
 
 def place_grid(canvas: Canvas, grid: Grid, box: Box, size: float) -> bool:
     """Sets the table in the next placeholder that takes one. Returns whether it fits."""
+    if len(grid.rows) * size * 1.8 > box.height:
+        return False
     setter = _TableSetter(canvas.page, grid, size)
     if not (widths := setter.widths(box.width)) or sum(heights := setter.heights(widths)) > box.height:
         return False

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from office_mcp.common.colours import BLACK, WHITE, contrast_ratio
+from office_mcp.common.font_widths import metrics_of
 from office_mcp.powerpoint.analysis.layout_choice import LayoutChoice, heading_of
 from office_mcp.powerpoint.geometry import Box
 from office_mcp.powerpoint.package.drawing import Tile, tile_element
@@ -112,8 +113,9 @@ class Page:
     def area(self) -> Box:
         """The room for content. Its sides are in line with the text of the template's body."""
         size, gap, title = self.slide.size, 8 * self.unit, self.title_box
-        if self.body and self.body.box.height > size.height * 0.4:
-            box, (left, _, right, _) = self.body.box, TextFrame(self.body).insets
+        box = self._model.body_room if self._model.body_share > 0.3 else self.body and self.body.box
+        if self.body and box and box.height > size.height * 0.4:
+            left, _, right, _ = TextFrame(self.body).insets
             area = box._replace(left=box.left + left, width=box.width - left - right)
         else:
             margin = min(max(title.left, size.width * 0.04), size.width * 0.1)
@@ -159,6 +161,10 @@ class Page:
         own = self.levels(self.body)[0].runs[0].font if self.body else ""
         return "+mn-lt" if own in ("", self.slide.theme.font("+mn-lt")) else own
 
+    @cached_property
+    def _font_name(self) -> str:
+        return self.slide.theme.font(self._font)
+
     def styled(
         self,
         paragraphs: Sequence[Paragraph],
@@ -171,7 +177,7 @@ class Page:
     ) -> tuple[Paragraph, ...]:
         """Returns text for a tile or a cell, with these settings wherever it has none of its own."""
         size = max(round(size), SMALLEST_TEXT)
-        run = RunStyle(size=size, colour=colour or self.palette.text, bold=bold, font=self._font)
+        run = RunStyle(size=size, colour=colour or self.palette.text, bold=bold, italic=False, font=self._font)
         style = ParagraphStyle(align=align, before=round(before, 1))
         palette = self.palette
         is_on_accent = colour is palette.on_accent
@@ -189,6 +195,20 @@ class Page:
 
     def height(self, paragraphs: Sequence[Paragraph], width: float) -> float:
         return self.extent(paragraphs, width).height if paragraphs else 0
+
+    def natural_width(self, paragraph: Paragraph) -> float:
+        """Returns the width of `styled` text that does not wrap, with a margin for what the widths may be off by.
+
+        The font that stands in for a missing one can be much wider, and a figure must not break.
+        """
+        lines = [0.0]
+        for span in paragraph.spans:
+            font = self._font_name if span.style.font == self._font else span.style.font
+            metrics = metrics_of(font or "", bool(span.style.bold))
+            size = (span.style.size or 0) * (1.03 if metrics.exact else 1.25)
+            first, *others = (metrics.width(line, size) for line in span.text.split("\v"))
+            lines[-1:] = [lines[-1] + first, *others]
+        return max(lines)
 
     def holds(self, tile: Tile) -> bool:
         """Whether the tile's text fits in it."""

@@ -90,7 +90,7 @@ class AddProcess(Diagram[Step]):
         trials = [self._heading(canvas, number, step, column, size, True) for number, step in items.items()]
         head = max(page.height(tile.paragraphs, width) for tile in trials) + size * 1.3
         body = max(page.height(page.styled(one_paragraph(step.text), size), width) for step in items.values())
-        band = canvas.band_for_cards(head + body + 4 * pad) if has_text else canvas.band(head * 1.4)
+        band = canvas.band(max(head + body + 4 * pad, canvas.area.height * 0.7) if has_text else head * 1.4)
         shapes: Shapes = []
         headings = {}
         for (number, step), box in zip(items.items(), columns_of(band, [1] * len(items), gap), strict=True):
@@ -171,7 +171,10 @@ class AddTimeline(Diagram[Event]):
             dots[number] = Tile(shape_name(self.label, number, "dot"), mark, fill=palette.accent, preset="ellipse")
             label = Box(left, mark.bottom if is_above else mark.top - date_height, width, date_height)
             ends = glued(dots[number], TOP if is_above else BOTTOM), glued(card, BOTTOM if is_above else TOP)
-            shapes += [self.tile(number, event, label, {"date": dates[number]}), replace(card, insets=padding(pad, 3))]
+            shapes += [
+                self.tile(number, event, label, {"date": dates[number]}),
+                replace(card, anchor="top", insets=(pad, max((height - needed) / 2, 3), pad, 3)),
+            ]
             shapes += [dots[number], Line(shape_name(self.label, number, "stem"), *ends, palette.accent, 1)]
         starts = [LineEnd((area.left, middle)), *(glued(each, RIGHT) for each in dots.values())]
         ends_of_axis = [*(glued(each, LEFT) for each in dots.values()), LineEnd((area.right, middle))]
@@ -222,7 +225,7 @@ class AddAgenda(Diagram[Topic]):
             number: page.styled(one_paragraph(topic.detail), size * 0.85, palette.muted_text, align="right")
             for number, topic in items.items()
         }
-        widest = max((page.extent(each, 1e6).width * 1.12 + size for each in details.values() if each), default=0)
+        widest = max((page.natural_width(each[0]) + size for each in details.values() if each), default=0)
         right = min(widest, area.width / 3)
         rows = rows_of(area._replace(height=min(area.height, len(items) * size * 4.2)), len(items), 0)
         shapes: Shapes = []
