@@ -67,7 +67,9 @@ class LayoutChoice:
         box, size = self.bodies[0].box, self.part.size
         is_only_body = len(self.places) == 1 and self.bodies[0].role != "subtitle" and self.has_heading_on_top
         if self.heading and is_only_body and box.top < size.height / 3 and box.height < size.height * 0.4:
-            return Box(box.left, box.top, max(box.right, self.heading.box.right) - box.left, size.height * 0.85 - box.top)
+            return Box(
+                box.left, box.top, max(box.right, self.heading.box.right) - box.left, size.height * 0.85 - box.top
+            )
         return box
 
     @property
