@@ -117,6 +117,7 @@ def test_what_cannot_be_composed_is_refused_with_a_remedy(agent, folder):
         "The text does not fit": markdown(f"# Title\n- {SENTENCE * 90}"),
         "The table does not fit": markdown("# T\n" + "| Heading " * 30 + "|\n" + "|---" * 30 + "|\n"),
         "more cells": markdown("# T\n| a | b |\n|---|---|\n| 1 | 2 | 3 |"),
+        "The limit is 500": markdown("# T\n" * 501),
         "not fetched": markdown("# T\n![a](https://example.com/a.png)"),
         "not an address": markdown("# T\n- [a](javascript:alert)"),
         "not a JSON object": markdown("# T\n```chart\n[1\n```"),

@@ -17,6 +17,7 @@ from office_mcp.powerpoint.recipes.placement import PlacedObject
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
+_MOST_SECTIONS = 500
 _COMMENT = re.compile(r"\s*<!--(.*?)-->(.*)", re.DOTALL)
 _LAYOUT = re.compile(r"layout:\s*(.+)", re.IGNORECASE)
 _NOTES = re.compile(r"(speaker )?notes:\s*", re.IGNORECASE)
@@ -189,4 +190,7 @@ def read_outline(markdown: str) -> list[Section]:
     if not runs:
         fix = "Begin each slide with a heading, such as `# Results`."
         raise OfficeError(Code.INVALID_ARGUMENT, "The Markdown does not start with a top-level heading.", fix=fix)
+    if len(runs) > _MOST_SECTIONS:
+        message = f"The limit is {_MOST_SECTIONS} slides' headings in one operation; this has {len(runs):,}."
+        raise OfficeError(Code.LIMIT_EXCEEDED, message, fix="Divide the Markdown among several operations.")
     return [_read_section(title, held, top, lines) for title, has_heading, held in runs if held or has_heading]
