@@ -106,6 +106,22 @@ def test_an_edit_warns_only_of_the_names_that_code_uses(agent, book):
     assert mentions(agent.edit(book, expected[0][0])) == {"Inputs": in_macro}
 
 
+def test_a_direct_edit_of_an_open_workbook_warns_too(agent, com, book):
+    project, held = Package.open(book.read_bytes()).read("xl/vbaProject.bin"), com.open(book)
+    export = held.export
+
+    def with_project():
+        """The stand-in does not keep macros."""
+        package = Package.open(export())
+        package.put("xl/vbaProject.bin", project, "application/vnd.ms-office.vbaProject")
+        package.relate(package.main_part, "xl/vbaProject.bin", "vbaProject")
+        return package.to_bytes()
+
+    held.export = with_project
+    reply = agent.edit(book, {"op": "rename_sheet", "sheet": "Inputs", "name": "D"})
+    assert (reply.head["backend"], mentions(reply)) == ("com", {"Inputs": [("Module1", 4)]})
+
+
 def test_word_and_powerpoint_warn_too(agent, folder):
     letter = with_macro(WordFile, folder / "a.docm", 'Sub A()\nActiveDocument.Bookmarks("Client").Select\nEnd Sub')
     agent.edit(
