@@ -14,7 +14,7 @@ from office_mcp.excel.analysis.root_finding import find_root
 from office_mcp.excel.analysis.survey import CellContent, LazyGrid
 from office_mcp.excel.cells.addresses import Ref
 from office_mcp.excel.cells.values import Stored, Value, as_json, is_number, tidy, to_stored_value, to_typed_value
-from office_mcp.excel.package.calculation.dependencies.graph import rows_of
+from office_mcp.excel.package.calculation.dependencies.graph import DynamicReads, rows_of
 from office_mcp.excel.package.calculation.solver import Result
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.shared.resolving import one_cell
@@ -90,12 +90,23 @@ class Trials:
         self.estimated |= result.doubt == "estimate"
         return result.value
 
-    def typed_precedents(self, but: Sequence[Ref]) -> dict[Ref, float]:
-        """The typed numbers that the outputs depend on, apart from these. Long lists are left out."""
+    def typed_precedents(self, tried: Mapping[Ref, Sequence[Value]]) -> dict[Ref, float]:
+        """The typed numbers that the outputs depend on in any trial, apart from the inputs and long lists."""
         graph = self.workbook.calculation.graph()
         work = graph.work_in(map(graph.region, self.outputs))
         work |= graph.upstream(work, lambda *_: True)
-        read = {(link.sheet, run.read(link, *rows)) for run, *rows in rows_of(work) for link in run.parsed.links}
+        read = {
+            (link.sheet, run.read(link, *rows))
+            for run, *rows in rows_of(work)
+            for link in run.parsed.links
+            if not link.loose
+        }
+        steered = {place: run for place, run in work.items() if run.parsed.has_loose_links}
+        for ref, value in ((ref, value) for ref, values in tried.items() for value in values if steered):
+            cell = self.workbook.sheet(ref.sheet), ref.area.top, ref.area.left
+            reads = DynamicReads(graph, steered.values(), {cell: to_stored_value(value, self.workbook.date1904)})
+            links = (link for place, run in steered.items() for link in reads.at(run, place[1]).links)
+            read |= {(link.sheet, link.reference.area()) for link in links}
         numbers = {
             Ref.cell(sheet.name, row, column): cell.value
             for sheet, area in read
@@ -103,7 +114,9 @@ class Trials:
             for row, column, cell in sheet.cells(area)
             if isinstance(cell.value, int | float) and is_number(cell.value)
         }
-        return {ref: value for ref, value in sorted(numbers.items()) if ref not in but and not any(graph.runs_in(ref))}
+        return {
+            ref: value for ref, value in sorted(numbers.items()) if ref not in tried and not any(graph.runs_in(ref))
+        }
 
     def warnings(self) -> list[Json]:
         message = "The calculation could not be checked against Excel's own results, so these figures are estimates."
@@ -182,6 +195,8 @@ class Table:
 
     trials: Trials
     inputs: list[Ref]
+    values: list[list[Value]]
+    """Those that each input took."""
     results: list[list[Value]]
     warnings: list[Json]
 
@@ -223,4 +238,5 @@ class Sensitivity(Arguments):
         ]
         lines = (results, [list(column) for column in zip(*results, strict=True)])
         unmoved = [ref for ref, along in zip(inputs, lines, strict=False) if along[1:] and along[1:] == along[:-1]]
-        return Table(trials, inputs, results, trials.warnings() + list(map(_no_effect, unmoved)))
+        values = [varied.values for varied in (self.rows, self.columns) if varied]
+        return Table(trials, inputs, values, results, trials.warnings() + list(map(_no_effect, unmoved)))

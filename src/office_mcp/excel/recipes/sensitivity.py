@@ -39,7 +39,7 @@ def _self_checking(label: str, table: Table) -> Formula:
             checks.append(f"ABS({ref.absolute}-({result:.15g}))<={margin:.1E}")
         elif isinstance(result, str) and len(result) <= _LONGEST_LABEL:
             checks.append(f"{ref.absolute}={_quoted(result)}")
-    numbers = trials.typed_precedents(table.inputs)
+    numbers = trials.typed_precedents(dict(zip(table.inputs, table.values, strict=True)))
     sheets = dict.fromkeys(ref.sheet for ref in numbers)
     areas = [
         Ref(name, area).absolute

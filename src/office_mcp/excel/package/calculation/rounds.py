@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
-from office_mcp.excel.cells.values import Stored, error_value
+from office_mcp.excel.cells.values import Error, Stored, error_value
 from office_mcp.excel.package.calculation.dependencies.graph import TOTALLING, RunsByCell, regions_of
 from office_mcp.excel.package.calculation.dependencies.runs import CellKey, FormulaRun
 from office_mcp.excel.package.calculation.engine.grids import grids_agree, is_single, result_cells, stored_grids
@@ -18,6 +18,10 @@ _SPILL = error_value("#SPILL!")
 _ROUNDS = 12
 _LONG_RUN, _MOST_RUNS, _LAYERS = 2_000, 500, 12
 _MANY_BLOCKS = 8
+
+
+def _is_error(value: Stored) -> bool:
+    return isinstance(value, Error) and value is not _SPILL
 
 
 def _reads_many_cells(run: FormulaRun) -> bool:
@@ -48,6 +52,7 @@ class Rounds:
         self._narrowed: set[CellKey] = set()
         self._vacated: list[CellKey] = []
         self._other_starts: dict[CellKey, Stored] = {}
+        self._zero_starts: dict[CellKey, Stored] = {}
         # Iteration and what-if tables calculate a formula again with other inputs.
         self._repeats = bool(iteration) or any(map(is_data_table, set(work.values())))
 
@@ -90,7 +95,19 @@ class Rounds:
                 return results
             part = {place: run for place, run in part.items() if place not in single}
             values = values | {place: grid[0][0] for place, grid in single.items()}
-        return results | self._calculate_linked(part, values, iteration)
+        linked = self._calculate_linked(part, values, iteration)
+        if iteration and self._start_errors_from_zero(linked):
+            linked = self._calculate_linked(part, values, iteration)
+        return results | linked
+
+    def _start_errors_from_zero(self, grids: Mapping[CellKey, Grid | None]) -> bool:
+        """To the engine, a new formula in a circle is at first an empty cell, where Excel has 0. The error that AVERAGE
+        makes of that would go round for ever. Returns whether there is any to try again."""
+        errors = [place for place, grid in grids.items() if grid and is_single(grid) and _is_error(grid[0][0])]
+        failed = {place: self.work[place] for place in errors if not self.work[place].array}
+        unstarted = failed.keys() - self._stored_starts(failed).keys() - self._zero_starts.keys()
+        self._zero_starts |= dict.fromkeys(unstarted, 0)
+        return bool(unstarted)
 
     def _independent(self, part: RunsByCell) -> RunsByCell:
         """The runs that read none of these formulas, while a long run or one that reads very many cells is left.
@@ -125,7 +142,8 @@ class Rounds:
                 emptied |= dict.fromkeys(result_cells(place, run, self._grid(place)))
             if run.array and not run.spills:
                 tasks[place] = tasks[place]._replace(array=run.array, data_table=place[0].cell(*place[1:]).data_table)
-        for place, start in (self._stored_starts(part) | self._other_starts).items() if self._iteration else ():
+        starts = self._zero_starts | self._stored_starts(part) | self._other_starts if self._iteration else {}
+        for place, start in ((place, start) for place, start in starts.items() if place in part):
             tasks[place], emptied[place] = tasks[place]._replace(start=start), None
         job = replace(self._access.job(part, values | emptied), iteration=iteration)
         return dict(zip(part, self._access.engine.calculate(job, list(tasks.values())), strict=True))

@@ -27,7 +27,7 @@ def _roles(table: Definition, axis: Axis) -> list[_Role]:
     fields, location = table.axis(axis), table.location
     margin = int(location.get("firstDataRow" if axis == "row" else "firstDataCol", 0))
     roles = [_Role(("margin", margin, at)) for at in range(margin)]
-    values = [(value.get("fld"), value.get("numFmtId"), value.get("showDataAs")) for value in table.values]
+    values = [(value, value.get("numFmtId")) for value in table.values]
     has_values = VALUES in fields or (axis == "col" and len(values) == 1)
     items = {field: table.items(field) for field in fields if field != VALUES}
     for line in stored_lines(table, axis):
