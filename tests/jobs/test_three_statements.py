@@ -1,4 +1,4 @@
-"""An analyst builds a three-statement model with scenarios, circular interest, a data table and a one-page dashboard."""
+"""A three-statement model with scenarios, circular interest, a data table and a one-page dashboard."""
 
 from pytest import approx
 from python_calamine import CalamineWorkbook

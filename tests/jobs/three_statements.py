@@ -6,13 +6,15 @@ YEARS, COLUMNS = range(2027, 2032), "CDEFG"
 SCENARIOS = {"Base": (0.08, 0.22), "Upside": (0.12, 0.25), "Downside": (0.01, 0.17)}
 """Each with its growth and its EBITDA margin."""
 DRIVERS = {"Rate": 0.07, "TaxRate": 0.25, "Capex": 0.06, "Wear": 0.1, "Working": 0.15, "Sweep": 0.8}
+DRIVER_LABELS = ["Interest rate", "Tax rate", "Capex, of revenue", "Depreciation, of plant"]
+DRIVER_LABELS += ["Working capital, of revenue", "Cash flow that repays debt"]
 OPENING = {"revenue": 50_000, "cash": 2_000, "working": 7_500, "plant": 30_000, "debt": 36_000}
 RATES = [0.05, 0.06, 0.07, 0.08, 0.09]
 NAVY, MONEY = "#1F3864", "#,##0_);(#,##0)"
 
 
 def forecast(growth, margin, rate=DRIVERS["Rate"]):
-    """Each year's figures. Interest is on average debt, which it helps to set, so that equation is solved by algebra."""
+    """Each year's figures. Interest is on average debt, which it helps to set, so that is solved by algebra."""
     years, last, kept = [], OPENING, 1 - DRIVERS["TaxRate"]
     for _ in YEARS:
         revenue = last["revenue"] * (1 + growth)
@@ -61,8 +63,7 @@ INPUTS = [
         "Inputs!A8",
         list(
             zip(
-                ["Interest rate", "Tax rate", "Capex, of revenue", "Depreciation, of plant"]
-                + ["Working capital, of revenue", "Cash flow that repays debt"],
+                DRIVER_LABELS,
                 DRIVERS.values(),
                 strict=True,
             )
@@ -74,6 +75,7 @@ INPUTS = [
     look("Inputs!A4:E4", bold=True),
     look("Inputs!B4:E4", horizontal_alignment="right"),
     op("set_column_width", range="Inputs!A:A", width=170),
+    op("set_column_width", range="Inputs!B:E", width=64),
     op("set_validation", range="Inputs!B2", kind="list", values=[1, 2, 3]),
 ]
 _CELLS = {"Scenario": 2, "Growth": 5, "Margin": 6} | {name: row for row, name in enumerate(DRIVERS, 8)}
@@ -171,7 +173,7 @@ DASHBOARD = [
         ]
     },
     op("add_chart", kind="column", title="Net debt and leverage", at="Dashboard!F7", width=355, height=235)
-    | {"categories": "Model!C1:G1", "secondary_axis": {"number_format": '0.0"x"', "min": 0}}
+    | {"categories": "Model!C1:G1", "secondary_axis": {"number_format": '0.0"x"'}}
     | {
         "series": [
             {"name": "Net debt", "values": "Model!C27:G27", "color": NAVY},

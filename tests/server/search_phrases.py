@@ -101,7 +101,9 @@ allow circular references | excel | set_calculation
 fuzzy match | excel | similar
 add a totals row to a table | excel | update_table
 print area | excel | set_page
-add a slicer | excel | none
+add a slicer | excel | add_slicer
+group pivot dates by month | excel | update_pivot_table add_pivot_table
+what-if data table | excel | add_data_table
 run a macro | excel | none
 group rows so they collapse | excel | group_rows
 accept all revisions | word | accept_changes

@@ -21,7 +21,6 @@ class Unsupported:
 
 # fmt: off
 UNSUPPORTED = (
-    Unsupported("excel", "slicers", "slicer", "Those that a workbook has are kept."),
     Unsupported("excel", "writing Power Query queries", "add power query, create power query, edit power query", "The queries view reads them. The sql view joins and groups, and unpivot and lookup_columns reshape."),
     Unsupported("excel", "matching one payment to several invoices", "split payment, partial payment, batch payment", "Add the invoices up with write_sql, then use the reconcile view."),
     Unsupported(_DOCUMENTS, "combined charts, second axes and trendlines", "secondary axis, second axis, combo chart, trendline, trend line, error bars, axis scale, series color"),

@@ -152,6 +152,18 @@ def _without_unread_numbers(inputs: Inputs, rows: set[int]) -> Inputs:
     }
 
 
+def _just_these_numbers(areas: Iterable[tuple[SheetPart, Area]], values: Mapping[CellKey, Stored]) -> Inputs | None:
+    """The cells of some small areas, without decoding their columns. None if any holds text."""
+    inputs: dict[tuple[str, int, int], dict[int, Stored]] = defaultdict(dict)
+    for sheet, area in areas:
+        for row, column, cell in sheet.cells(area):
+            if isinstance(cell.value, str) or isinstance(values.get((sheet, row, column)), str):
+                return None
+            if cell.value is not None:
+                inputs[sheet.name, column, sheet.blocks[index_of(sheet.blocks, row)].first][row] = cell.value
+    return dict(inputs)
+
+
 def inputs_of(workbook: CalculatedWorkbook, work: Sequence[Rows], values: Mapping[CellKey, Stored]) -> Inputs:
     """All that the work reads. `values` stand in for what cells store."""
     names = {sheet: sheet.name for sheet in workbook.sheets}
@@ -160,13 +172,17 @@ def inputs_of(workbook: CalculatedWorkbook, work: Sequence[Rows], values: Mappin
         (sheet, area.left, area.right, index_of(sheet.blocks, area.top), index_of(sheet.blocks, area.bottom))
         for sheet, area in areas
     }
-    inputs: Inputs = {}
-    for sheet, left, right, first, last in spans:
-        for block in sheet.blocks[first : last + 1]:
-            for column, held in _columns(sheet, block, Area(1, left, 1, right)):
-                inputs[names[sheet], column, block.first] = held
-    if sum(area.size for _, area in areas) <= _FEW_CELLS and all(run.parsed.reads_only_addresses for run, *_ in work):
-        inputs = _without_unread_numbers(inputs, {row for _, area in areas for row in area.rows})
+    are_few = sum(area.size for _, area in areas) <= _FEW_CELLS
+    are_few = are_few and all(run.parsed.reads_only_addresses for run, *_ in work)
+    if not are_few or (inputs := _just_these_numbers(areas, values)) is None:
+        inputs = {
+            (names[sheet], column, block.first): held
+            for sheet, left, right, first, last in spans
+            for block in sheet.blocks[first : last + 1]
+            for column, held in _columns(sheet, block, Area(1, left, 1, right))
+        }
+        if are_few:
+            inputs = _without_unread_numbers(inputs, {row for _, area in areas for row in area.rows})
     read = {(sheet, at) for sheet, left, right in {span[:3] for span in spans} for at in range(left, right + 1)}
     firsts = {sheet: [block.first for block in sheet.blocks] or [0] for sheet in names}
     changes: dict[tuple[str, int, int], dict[int, Stored]] = defaultdict(dict)
