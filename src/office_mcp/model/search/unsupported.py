@@ -23,8 +23,6 @@ class Unsupported:
 UNSUPPORTED = (
     Unsupported("excel", "writing Power Query queries", "add power query, create power query, edit power query", "The queries view reads them. The sql view joins and groups, and unpivot and lookup_columns reshape."),
     Unsupported("excel", "matching one payment to several invoices", "split payment, partial payment, batch payment", "Add the invoices up with write_sql, then use the reconcile view."),
-    Unsupported(_DOCUMENTS, "combined charts, second axes and trendlines", "secondary axis, second axis, combo chart, trendline, trend line, error bars, axis scale, series color"),
-    Unsupported(_DOCUMENTS, "histogram, bubble, box, treemap and funnel charts", "histogram, pareto, bubble chart, box plot, treemap, funnel chart"),
     Unsupported(_DOCUMENTS, "running or writing macros", "run macro, run vba, write macro, write vba, edit macro, add macro, record macro", "The macros view reads them. A file's macros are kept, and never run."),
     Unsupported(_DOCUMENTS, "encrypting a file in place", "encrypt, decrypt, password open", 'The tools take `password` for an encrypted file. office_export with {"encrypt": true} or false makes a copy with or without one.'),
     Unsupported(_DOCUMENTS, "checking spelling, and translating", "spell, spellcheck, grammar, translate", "Read the text, and change it with replace_text."),
