@@ -20,6 +20,16 @@ def slide_count(content):
     return len(etree.fromstring(parts_of(content)["ppt/presentation.xml"]).findall("{*}sldIdLst/*"))
 
 
+def slide_words(content):
+    slides = {
+        name: etree.fromstring(part) for name, part in parts_of(content).items() if name.startswith("ppt/slides/s")
+    }
+    return {
+        name: [each.text for each in root.iterfind(".//{*}r/{*}t") if (each.text or "").strip()]
+        for name, root in slides.items()
+    }
+
+
 def copied(original, folder):
     (folder / original.name).write_bytes(original.read_bytes())
     return folder / original.name
@@ -60,3 +70,18 @@ def test_adding_duplicating_moving_and_deleting_slides_leaves_every_deck_sound(a
                 pptx.Presentation(io.BytesIO(path.read_bytes())).slides[0].notes_slide.notes_text_frame.text == "Spoken"
             )
     assert None not in convert_all(paths, "odp", tmp_path / "opened")
+
+
+@pytest.mark.parametrize("original", corpus("pptx"))
+def test_rebranding_keeps_a_decks_words_and_leaves_it_sound(original, agent, folder):
+    path, start = copied(original, folder), original.read_bytes()
+    agent.edit(
+        path,
+        {"op": "set_slide_size", "size": "16:10"},
+        {"op": "reset_slide"},
+        {"op": "apply_template", "template": agent.create(folder / "brand.potx")},
+        {"op": "set_theme", "fonts": {"body": "Arial"}},
+        {"op": "set_transition", "effect": "fade"},
+    )
+    assert new_findings(start, path.read_bytes()) == []
+    assert slide_words(path.read_bytes()) == slide_words(start)

@@ -170,6 +170,7 @@ KEYWORDS = {
     "set_theme": "brand colors, corporate identity, palette, color scheme, rebrand",
     "format_master": "slide master, edit master, edit layout",
     "powerpoint.format_shape": "hyperlink, drop shadow, trim picture",
+    "add_animation": "animate, animate bullets, build, reveal, fly in",
     "set_slide_size": "aspect ratio, widescreen, portrait, page size",
     "layout_check": "misaligned, off brand, brand check, split word, tidy slides",
     "word.fill_template": "fill form, merge field, mergefield",
