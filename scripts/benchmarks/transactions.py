@@ -105,7 +105,9 @@ class Bench:
         # A snapshot serves only the document that it was taken of.
         path = start.document if "$edit" in text else path
         text = re.sub(r"\$\w+", lambda name: start.ids[name[0]], text)
-        text = re.sub(r'"(\w+\.(?:png|csv|xlsx|pptx))"', lambda name: json.dumps(str(self._folder / name[1])), text)
+        text = re.sub(
+            r'"(\w+\.(?:png|csv|docx|xlsx|pptx))"', lambda name: json.dumps(str(self._folder / name[1])), text
+        )
         if workload.preparation:
             self._edit(path, [workload.preparation(self._items)])
         gc.collect()

@@ -31,6 +31,18 @@ EDITS = [
     {"op": "set_page", "orientation": "landscape", "margins": 60},
     {"op": "set_properties", "title": "Ours", "company": "Harbour", "custom": {"Matter": 14}},
 ]
+REPORT_EDITS = [
+    {"op": "set_watermark", "text": "DRAFT"},
+    {"op": "format_paragraphs", "paragraph": 1, "direction": "right_to_left", "tab_stops": [{"position": 50}]},
+    {
+        "op": "insert_markdown",
+        "markdown": "# H {.landscape}\n\n$a^2$[^1]\n\nTable: T\n\n|a|b|\n|-|-|\n|x|1|\n\n[^1]: N",
+    },
+    {"op": "format_table", "style": "Grid Table 4", "borders": "all", "total_row": True, "align_numbers": True},
+    {"op": "delete_section_break"},
+    {"op": "update_fields"},
+    {"op": "protect_document"},
+]
 
 
 def test_the_corpus_takes_every_edit_and_still_opens(agent, folder, tmp_path):
@@ -55,3 +67,25 @@ def test_the_corpus_takes_every_edit_and_still_opens(agent, folder, tmp_path):
         if not text or "Zebra" not in text.read_text("utf-8")
     ]
     assert lost == []
+
+
+def test_the_corpus_takes_report_edits_and_can_be_joined_or_serve_as_a_template(connect, folder, tmp_path):
+    agent, faults = connect(OFFICE_MCP_LIBREOFFICE=str(tmp_path / "absent")), {}
+    house = agent.create(folder / "house.docx")
+    agent.edit(
+        house, {"op": "insert_markdown", "markdown": f"---\nheader: Ours\nnumber-sections: true\n---\n{MARKDOWN}"}
+    )
+    for source in sorted(shared_path("corpus/docx").glob("*.docx")):
+        theirs = shutil.copyfile(source, folder / "theirs.docx")
+        inherited = new_findings(house.read_bytes(), source.read_bytes())
+        for start, excused, operations in (
+            (source, [], [{"op": "apply_template", "template": house, "force": True}, *REPORT_EDITS]),
+            (house, inherited, [{"op": "insert_document", "source": theirs}]),
+            (house, inherited, [{"op": "apply_template", "template": theirs, "force": True}]),
+        ):
+            path = shutil.copyfile(start, folder / "edited.docx")
+            reply = agent.call("office_edit", document=path, operations=operations)
+            found = [each for each in new_findings(start.read_bytes(), path.read_bytes()) if each not in excused]
+            if found or reply.code not in (None, "READ_ONLY"):
+                faults[source.name, operations[0]["op"]] = found or reply
+    assert not faults, "\n".join(f"{name}: {fault}" for name, fault in faults.items())

@@ -1,5 +1,7 @@
 """The document that `office_create` makes without a template."""
 
+from functools import cache
+
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.formats import FORMATS
 from office_mcp.ooxml.package import Package
@@ -29,6 +31,7 @@ _SETTINGS = (
 )
 
 
+@cache
 def _styles() -> str:
     def id_of(name: str | None) -> str | None:
         return BUILTIN_STYLES[style_key(name)].id if name else None

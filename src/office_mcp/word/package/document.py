@@ -115,7 +115,8 @@ class ParsedDocument:
 
     def sections(self) -> list[Element]:
         """The properties of each section. If the body lacks the final `w:sectPr`, a detached one stands in for it."""
-        final = next(self.body.iterchildren(w("sectPr"), reversed=True), None)
+        # Asked for a tag, lxml looks ahead for a second match through the whole body.
+        final = next((each for each in self.body.iterchildren(reversed=True) if each.tag == w("sectPr")), None)
         return [*self._breaks()[1], make("sectPr") if final is None else final]
 
     def section_of(self, index: int) -> int:

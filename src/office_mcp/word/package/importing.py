@@ -7,6 +7,7 @@ from functools import cached_property
 
 from lxml import etree
 
+from office_mcp.ooxml.namespaces import declare_ignorable
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.theme import ensure_theme
 from office_mcp.ooxml.xml import RELATIONSHIPS, Element
@@ -18,9 +19,16 @@ from office_mcp.word.package.lists import add_definition
 from office_mcp.word.package.stylesheet import STYLE_ID, Stylesheet, ensure_style, style_name_of
 from office_mcp.word.package.text_map import REVISED_PROPERTIES
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import ID, VAL, W14, declare_w14, detach, make, val, w
+from office_mcp.word.package.wordml import ID, VAL, W14, W15, detach, make, val, w
 
 WORD_DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
+_EXTENSIONS = {
+    "w14": W14,
+    "w15": W15,
+    "w16cid": "http://schemas.microsoft.com/office/word/2016/wordml/cid",
+    "w16du": "http://schemas.microsoft.com/office/word/2023/wordml/word16du",
+    "wp14": "http://schemas.microsoft.com/office/word/2010/wordprocessingDrawing",
+}
 _STYLE_REFERENCES = tuple(map(w, ("pStyle", "rStyle", "tblStyle", "basedOn", "next", "link")))
 _ELEMENTS_WITH_IDS = (*REVISED_PROPERTIES, *COMMENT_MARKS, w("bookmarkStart"), w("bookmarkEnd"))
 
@@ -61,6 +69,14 @@ def copy_part(source: Package, name: str, package: Package, part: str) -> None:
             package.relate(part, target, link.type, external=link.external, id=link.id)
 
 
+def _declare_extensions(file: WordFile, part: str, content: Element) -> None:
+    """Mark the extensions that new content uses as ones that a reader may skip, as the part that it came from did."""
+    names = {str(name) for each in content.iter(etree.Element) for name in (each.tag, *each.attrib)}
+    for prefix, namespace in _EXTENSIONS.items():
+        if any(name.startswith(f"{{{namespace}}}") for name in names):
+            declare_ignorable(file.package.edit(part), prefix, namespace)
+
+
 class _Importer:
     def __init__(self, file: WordFile, source: WordFile) -> None:
         self._file = file
@@ -87,6 +103,8 @@ class _Importer:
                 reference.set(ID, str(add_note(self._file, kind, note)))
         if self._file.package.strict:
             convert_to_strict(root)
+        if part:
+            _declare_extensions(self._file, part, root)
 
     def _style(self, id: str) -> str:
         if id not in self._style_ids:
@@ -94,7 +112,7 @@ class _Importer:
             if ours.find(name) is None and style_key(name) not in BUILTIN_STYLES:
                 self._file.edit_part("styles").append(style := copy.deepcopy(self._styles[id]))
                 style.set(STYLE_ID, self._style_ids.setdefault(id, ours.free_id(name)))
-                self.import_references(style, "", "")
+                self.import_references(style, "", self._file.package.related(self._file.main_part, "styles") or "")
             self._style_ids[id] = ensure_style(self._file, name).get(STYLE_ID, "")
         return self._style_ids[id]
 
@@ -116,6 +134,9 @@ class _Importer:
             if self._file.package.strict:
                 convert_to_strict(definition)
             self._lists[id] = add_definition(self._file, definition, instance.findall(w("lvlOverride")))
+            _declare_extensions(
+                self._file, self._file.package.related(self._file.main_part, "numbering") or "", definition
+            )
         return self._lists.get(id, "0")
 
     def relink(self, root: Element, source_part: str, part: str) -> None:
@@ -173,6 +194,4 @@ def import_blocks(file: WordFile, flat: str, part: str) -> list[Element]:
     """The paragraphs and tables of a Flat OPC package, ready to be inserted into this part."""
     source = open_excerpt(flat)
     _Importer(file, source).import_references(source.body, source.main_part, part)
-    if next(source.body.iter(f"{{{W14}}}*"), None) is not None:
-        declare_w14(file.package.edit(part))
     return [each for each in source.body if each.tag != w("sectPr")]

@@ -1,12 +1,13 @@
 """Taking content out without leaving half of a pair, or a note or comment that nothing points at."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.blocks import BLOCKS, ends_its_container, is_empty, neighbour_block, remove_with_wrappers
 from office_mcp.word.package.comments import remove_comments
 from office_mcp.word.package.revisions import Revision, delete_runs, is_own_insertion, mark_paragraph
-from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story
+from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES
 from office_mcp.word.package.text_map import DELETIONS, INSERTIONS, TextMap, paragraph_mark_revision
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import (
@@ -79,12 +80,16 @@ def move_marks_into_paragraphs(cell: Element) -> None:
             previous.append(mark)
 
 
+def _iter_later_sections(paragraph: Element) -> Iterator[Element]:
+    for block in (block for around in (paragraph, *paragraph.iterancestors()) for block in around.itersiblings()):
+        yield from (each for each in block.iter(w("sectPr")) if parent_of(each).tag != w("sectPrChange"))
+
+
 def _pass_on_headers(file: WordFile, paragraph: Element) -> None:
     """Give the headers and footers of a section break that is removed to the next section, if it was showing them."""
     if (section := paragraph.find(f"{PPR}/{w('sectPr')}")) is None:
         return
-    every = Story("body", file.main_part, file.body).sections()
-    for heir in every[every.index(section) + 1 :][:1] if section in every else ():
+    for heir in itertools.islice(_iter_later_sections(paragraph), 1):
         own = {(each.tag, each.get(w("type"))) for each in heir}
         heir[:0] = [
             each

@@ -11,11 +11,13 @@ from office_mcp.model.colours import Colour
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
 from office_mcp.ooxml.xml import Element
+from office_mcp.word.package.control_locks import is_editable
 from office_mcp.word.package.fragments import Fragment
+from office_mcp.word.package.nesting import is_value_control
 from office_mcp.word.package.revisions import Revision, delete_runs, wrap_insertion
 from office_mcp.word.package.watermarks import watermark_run, watermark_runs, watermark_texts
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import cell_of
+from office_mcp.word.package.wordml import w
 from office_mcp.word.primitives.colours import resolve_colour
 from office_mcp.word.primitives.sections import Sections
 from office_mcp.word.primitives.tables import InsertBlocks
@@ -23,6 +25,10 @@ from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.header_fit import shown_stories
 from office_mcp.word.recipes.rewriting import plan_rewrite
 from office_mcp.word.recipes.text import tracking_facts
+
+
+def _takes_shapes(paragraph: Element) -> bool:
+    return is_editable(paragraph) and not any(map(is_value_control, paragraph.iterancestors(w("sdt"))))
 
 
 def _replace(
@@ -61,7 +67,8 @@ class SetWatermark(Recipe, TrackingOptions):
                 yield InsertBlocks(story=name, index=1, place="over", package=fragment.package(), revision=revision)
             elif story.part not in done:
                 paragraphs = dict(enumerate(document.file(WordFile).paragraphs(name), 1))
-                holder = next((index for index, each in paragraphs.items() if cell_of(each) is None), 1)
+                holder = next((index for index, each in paragraphs.items() if each.getparent() is story.root), None)
+                holder = holder or next((index for index, each in paragraphs.items() if _takes_shapes(each)), 1)
                 indexes = {holder, *(index for index, each in paragraphs.items() if watermark_runs(each))}
                 yield from plan_rewrite(document, name, indexes, partial(_replace, holder, new, revision))
             story = document.file(WordFile).story(name)
