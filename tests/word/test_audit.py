@@ -65,3 +65,28 @@ def test_a_check_that_cannot_be_trusted_is_named_and_runs_on_request(agent, fold
     assert (reply["findings"], [each["check"] for each in reply["warnings"]]) == ([], ["term_undefined"])
     assert agent.read(path, "audit", kinds=["term_undefined"])["findings"][0]["term"] == "Fees"
     assert agent.read(write(folder / "empty.docx", ""), "audit")["counts"] == {}
+
+
+def test_the_habits_of_signed_contracts_raise_no_alarm(agent, folder):
+    path = write(
+        folder / "a.docx",
+        "Exhibit 10.7",
+        "EXHIBIT 10.7",
+        "Quay Inc. (the “Company”) lends to Harbour (the “Borrower”) a sum (the “Loan”) by any name (e.g., a “DBA”).",
+        "1. Scope of Authority. (a) The Borrower may use the Loan:",
+        "(i) to build; or",
+        "(ii) to buy the land in Schedule 1, on a Business Day (a Business Day means a weekday).",
+        "(b) The Company may act; (c) it need not.",
+        "(d) Section 7.2 is hereby amended, as are Exhibit C to the Master Agreement and Section 4 thereof.",
+        "2. The Amended and Restated Bylaws bind the Internal Revenue Service in the London interbank market.",
+        "3. The Amended and Restated Bylaws, Exhibit 1 of your Employment Agreement and Exhibit 3(d)(i) apply.",
+        "4. So do the Internal Revenue Service and the London interbank market, under Section 1(a)(ii) and Section 9.",
+        "Schedule 1 to Supplement",
+        "Exhibit 3(d)(i)",
+        "I resign from Dock Ltd (the “Company”), and owe the Company nothing.",
+    )
+    assert [(each["kind"], each["text"]) for each in agent.read(path, "audit")["findings"]] == [
+        ("reference_missing", "9")
+    ]
+    clauses = [each.get("clause") for each in agent.read(path, "text")["paragraphs"][3:8]]
+    assert clauses == [None, "1(a)(i)", "1(a)(ii)", "1(b)", "1(d)"]

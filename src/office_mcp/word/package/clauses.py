@@ -27,6 +27,8 @@ _TYPED = re.compile(
     rf"\s*(?P<label>\d{{1,3}}(?:\.\d{{1,3}})+\.?|(?:\d{{1,3}}|[IVX]{{1,5}}|[ivx]{{1,5}}|[A-Za-z])[.)]|\d{{1,3}}(?=\t)|{SUBDIVISION})"
     rf"(?P<more>(?:\s?{SUBDIVISION})*)\s+(?=\S)"
 )
+# A first subdivision that runs on from its clause's heading, as in "2.7 Scope. (a) The Agent".
+_RUNS_IN = re.compile(r"\W*[A-Z][^.():]{0,120}[.:]\s*(\((?:a|i|1|A)\))\s")
 
 Number = tuple[str, ...]
 
@@ -103,6 +105,13 @@ class _ClauseReader:
         self._run = 0
 
     def read(self, line: NumberedLine) -> Clause | None:
+        clause = self._read_number(line)
+        if clause and clause.series not in ("table", "figure") and (first := _RUNS_IN.match(clause.body)):
+            shape = _label_pattern(first[1], self._levels)
+            self._levels += [] if any(shape == each for each, _ in self._levels) else [(shape, first[1])]
+        return clause
+
+    def _read_number(self, line: NumberedLine) -> Clause | None:
         named = _NAMED.match(line.label or line.text)
         if named and (line.label or _HEADING_GOES_ON.match(line.text, named.end())):
             body = line.text if line.label else line.text[named.end() :]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from office_mcp.word.analysis.audit.findings import Finding
+from office_mcp.word.analysis.audit.titles import is_filing_label
 from office_mcp.word.package.clauses import Clause, Number
 from office_mcp.word.package.list_numbers import format_list_number
 from office_mcp.word.package.typed_references import ClauseIndex
@@ -31,16 +32,25 @@ def _is_gap(previous: str | None, part: str) -> bool:
     return 1 not in steps and 1 not in now.values() and any(abs(step) <= _LONGEST_GAP for step in steps)
 
 
+def _runs_in(part: str, passage: str) -> bool:
+    """Whether the number before this one stands within the text, as the (a) of "Scope. (a) The Agent" does."""
+    earlier = [format_list_number(value - 1, format) for format, value in _ordinals(part).items() if value > 1]
+    return any(re.search(rf"(?:[.:;,]|\band|\bor)\s+\({each}\)\s", passage) for each in earlier)
+
+
 def find_numbering_gaps(index: ClauseIndex) -> Iterator[Finding]:
     """Each clause that does not follow the sibling before it, or is its parent's first without starting at one."""
     latest: dict[tuple[str, Number], Clause] = {}
     """By series and parent: the latest child, or the parent itself while it has none."""
+    positions: dict[Clause, int] = {}
     for position, clause in index.clauses.items():
-        line = index.lines[position]
-        if _CONTENTS_ENTRY.search(line.text):
+        line, positions[clause] = index.lines[position], position
+        if _CONTENTS_ENTRY.search(line.text) or is_filing_label(clause.series, clause.shown):
             continue
         if previous := latest.get((clause.series, clause.number[:-1])):
             is_sibling = len(previous.number) == len(clause.number)
-            if _is_gap(previous.number[-1] if is_sibling else None, clause.number[-1]):
+            passage = (each.text for each in index.lines[positions[previous] : position])
+            is_gap = _is_gap(previous.number[-1] if is_sibling else None, clause.number[-1])
+            if is_gap and not _runs_in(clause.number[-1], "\n".join(passage)):
                 yield Finding("numbering_gap", line, 0, len(line.text) - len(clause.body), {"follows": previous.name})
         latest[clause.series, clause.number[:-1]] = latest[clause.series, clause.number] = clause

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from office_mcp.word.analysis.audit.findings import Finding
+from office_mcp.word.analysis.audit.titles import is_filing_label, parse_title
 from office_mcp.word.package.clauses import Clause, NumberedLine, series_of
 from office_mcp.word.package.cross_references import CrossReferences, is_up_to_date
 from office_mcp.word.package.document import ParsedDocument
@@ -13,15 +14,18 @@ from office_mcp.word.package.typed_references import ClauseIndex, TypedReference
 _ATTACHMENTS = ("schedule", "exhibit", "annex", "appendix", "attachment")
 _WORD_ERROR = re.compile(r"Error! (?:Reference source not found|Bookmark not defined)")
 _HEADING_END = re.compile(r"[.:\t\n]")
-# A heading whose number is not read as a clause's, such as "Annex I(B)" or one that also has an automatic number.
-_TITLE = re.compile(r"\s*([A-Za-z]+)\s+(\w+)(?:\(\w+\))?\s*(?:$|[:–—-]|\s[A-Z])")
 _STATUTE_NUMBER = re.compile(r"\d+-\d{3}")
 # As in "Annex I, Annex II and Annex III of the Standard Clauses".
 _LIST_ENDS_ELSEWHERE = re.compile(r"(?:(?:,|,? and|,? or) [A-Z][a-z]+ [\dIVX][\w.()]*)+ of (?:the )?(?!Agreement)[A-Z]")
-_LONGEST_TITLE = 80
+_IN_ANOTHER_DOCUMENT = re.compile(
+    r"\s+(?:there(?:of|to|in|under)\b|(?:to|of) (?:the|your|such|that|said|its) (?!Agreement\b)[A-Z]"
+    r"|to [A-Z]\w+ Agreement)"
+)
+_AMENDS = re.compile(r"\b(?:is|are) (?:hereby (?:further )?)?(?:amended|deleted|replaced|restated)\b")
 # A number that is further past the last clause cites a law, as "Section 83(b)" does.
 _MOST_DELETED_CLAUSES = 20
 _FEWEST_FOR_A_HABIT = 3
+_LONGEST_SUBJECT = 60
 
 
 def _stem(word: str) -> str:
@@ -57,8 +61,8 @@ class _TypedReferenceChecker:
         self._foreign_words = self._find_foreign_words()
         firsts = (each.number[0] for each in index.clauses.values())
         self._highest = max((int(first) for first in firsts if first.isdecimal()), default=0)
-        titles = (_TITLE.match(line.text) for line in index.lines if len(line.text) < _LONGEST_TITLE)
-        self._titles = {(_stem(title[1]), title[2]) for title in titles if title}
+        titles = (parse_title(line.text) for line in index.lines)
+        self._titles = {(_stem(title[0]), title[1]) for title in titles if title}
 
     def _find_foreign_words(self) -> set[str]:
         """A contract that cites its own "Sections" means another document by "Clauses" that it does not have."""
@@ -90,7 +94,10 @@ class _TypedReferenceChecker:
         return None if any(reference.number[: len(each.number)] == each.number for each in named) else named[0]
 
     def _is_missing(self, position: int, reference: TypedReference, found: tuple[int, int] | None) -> bool:
-        if _LIST_ENDS_ELSEWHERE.match(self._index.lines[position].text, reference.end):
+        text = self._index.lines[position].text
+        if _LIST_ENDS_ELSEWHERE.match(text, reference.end) or _IN_ANOTHER_DOCUMENT.match(text, reference.end):
+            return False
+        if _AMENDS.search(text, reference.end, reference.end + _LONGEST_SUBJECT):
             return False
         if found:
             return _lacks_subdivision(self._index, found[0], reference.number[found[1] :])
@@ -102,6 +109,8 @@ class _TypedReferenceChecker:
         if first.isdecimal() and int(first) > self._highest + _MOST_DELETED_CLAUSES:
             return False
         if (_stem(reference.word), first) in self._titles or _STATUTE_NUMBER.match(reference.shown):
+            return False
+        if is_filing_label(series, reference.shown) and reference.shown.startswith(("10.", "99.")):
             return False
         if series:
             return series in _ATTACHMENTS or self._index.has_series(series)

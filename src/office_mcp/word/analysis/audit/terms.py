@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from office_mcp.word.analysis.audit.findings import Finding
-from office_mcp.word.package.clauses import CLAUSE_WORDS, SERIES_WORDS, NumberedLine
+from office_mcp.word.analysis.audit.titles import parse_title
+from office_mcp.word.package.clauses import CLAUSE_WORDS, SERIES_WORDS, NumberedLine, series_of
 from office_mcp.word.package.stories import BODY, describe_location
 from office_mcp.word.package.typed_references import ClauseIndex
 
@@ -15,6 +16,8 @@ _MEANS = r"(?:shall |will )?(?:means?|(?:has|have) the (?:same )?meanings?|refer
 _VERB_AFTER = re.compile(rf"(?:\s(?:or|and)\s[“\"‘][^”\"’]{{1,60}}[”\"’])?[:,]?\s+{_MEANS}")
 _UNQUOTED = re.compile(rf"\s*(?P<term>[A-Z][\w-]*(?: (?:of |and )?[A-Z][\w-]*){{0,5}}):?\s+{_MEANS}")
 _BRACKET_BEFORE = re.compile(r"(?:\(|\([^()]*\b(?:the|an?|this|each|collectively|together|hereinafter|as),?\s)$", re.I)
+_EXAMPLE_BEFORE = re.compile(r"\b(?:e\.g\.|for example|such as),? (?:an? |the )?$")
+_EXPLAINED = re.compile(rf"(?:\(s\))?,? (?:\(?which )?{_MEANS}")
 _BRACKET_AFTER = re.compile(r"\)|,? and\b|;")
 _POINTS_ELSEWHERE = re.compile(r"[^.]{0,30}\b(?:meanings?|as defined|defined in)\b")
 _LOCAL = re.compile(r"(?:purposes? of|used in|in) this (?:section|clause|paragraph|article|definition)", re.I)
@@ -24,14 +27,18 @@ _DEFINED_ELSEWHERE = re.compile(
 )
 _PHRASE = re.compile(r"(?<![\w-])(?!(?:The|Any|An?|All|Such|Each|No) )[A-Z][\w-]*(?:[ \u00a0][A-Z][\w-]*)*")
 _DETERMINER = re.compile(r"\b(?:[Tt]he|[Aa]ny|[Aa]n?|[Aa]ll|[Ss]uch|[Ee]ach|[Nn]o|its|their)\s$")
-_AFTER_A_PLACE = r"\s(?:corporation|company|limited|public|laws?|courts?|state|statut\w+|residents?)\b"
-_NAME_GOES_ON = re.compile(rf"\s(?:(?:of|for|on|by|&)\s(?:the\s)?[A-Z]|\(?\d)|,\s(?:Inc|LLC|Ltd)|{_AFTER_A_PLACE}")
+_AFTER_A_PLACE = (
+    r"\s(?:corporation|company|limited|public|laws?|courts?|state|statut\w+|residents?|[Ii]nter-?bank|time)\b"
+)
+_NAME_GOES_ON = re.compile(
+    rf"\s(?:(?:of|for|on|by|&)\s(?:the\s)?[A-Z]|\(?\d)|\sand\sRestated|,\s(?:Inc|LLC|Ltd)|{_AFTER_A_PLACE}"
+)
 _LABEL = re.compile(r"\s*([^.:\t\n]{1,100})(?:[.:\t\n]|$)")
 _SENTENCE_WORD = re.compile(r"(?<![\w-])(?!(?:a|an|and|for|in|of|on|or|the|to)\b)[a-z]")
 # Words that mark the name of a law, a body, a place or an office, which needs no definition.
 _NAME_WORDS = f"""act code law regulation rule directive convention statute constitution court commission department
 office bureau agency authority association board council government state united union kingdom european federal
-national international internet inc llc ltd limited corporation university president secretary officer director
+national international internal interbank inter internet inc llc ltd limited corporation university president secretary officer director
 treasurer chair district county based english january february march april may june july august september october
 november december monday tuesday wednesday thursday friday saturday sunday agreement party {CLAUSE_WORDS}
 {SERIES_WORDS}"""
@@ -80,6 +87,8 @@ def _defines(quoted: re.Match[str], body_start: int) -> bool:
         return True
     if not text[body_start:start].strip():
         return re.match(r":|\s(?:is|are|includes?)\b", text[end:]) is not None
+    if _EXAMPLE_BEFORE.search(text, max(start - 20, 0), start):
+        return False
     return bool(_BRACKET_BEFORE.search(text, max(start - 200, 0), start) and _BRACKET_AFTER.match(text, end))
 
 
@@ -87,7 +96,9 @@ def _iter_definitions(index: ClauseIndex) -> Iterator[_Definition]:
     part = 0
     for position, line in enumerate(index.lines):
         clause = index.clauses.get(position)
-        if clause and clause.series not in ("", "table", "figure"):
+        title = parse_title(line.text)
+        series = clause.series if clause else series_of(title[0] if title else "")
+        if series not in ("", "table", "figure"):
             part += 1
         body_start = len(line.text) - len(index.body_of(position))
         found = [each for each in _QUOTED.finditer(line.text) if _defines(each, body_start)]
@@ -144,6 +155,8 @@ class DefinedTerms:
         known = set(self._definitions)
         for position, line in enumerate(self._index.lines):
             known.update(_key(each["term"]) for each in _QUOTED.finditer(line.text))
+            explained = (each[0] for each in _PHRASE.finditer(line.text) if _EXPLAINED.match(line.text, each.end()))
+            known.update(map(_key, explained))
             if label := _LABEL.match(self._index.body_of(position)):
                 is_heading = not _SENTENCE_WORD.search(label[1])
                 known.update(map(_key, (label[1], *(_PHRASE.findall(label[1]) if is_heading else ()))))
