@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from office_mcp.word.analysis.audit.findings import Finding
 from office_mcp.word.analysis.audit.titles import is_filing_label
@@ -15,6 +16,7 @@ _ORDINALS = {
     format: {format_list_number(value, format): value for value in range(1, 100)}
     for format in ("lowerLetter", "upperLetter", "lowerRoman", "upperRoman")
 }
+_FURTHER_LABEL = re.compile(r"(?<=[\d.)])\s?\(\w+\)")
 _CONTENTS_ENTRY = re.compile(r"(?:\t|\.{4})\s*\d+\s*$")
 
 
@@ -35,7 +37,17 @@ def _is_gap(previous: str | None, part: str) -> bool:
 def _runs_in(part: str, passage: str) -> bool:
     """Whether the number before this one stands within the text, as the (a) of "Scope. (a) The Agent" does."""
     earlier = [format_list_number(value - 1, format) for format, value in _ordinals(part).items() if value > 1]
-    return any(re.search(rf"(?:[.:;,]|\band|\bor)\s+\({each}\)\s", passage) for each in earlier)
+    return any(re.search(rf"(?:^|[.:;,]\s+|\band\s|\bor\s)\({each}\)", passage, re.MULTILINE) for each in earlier)
+
+
+def _with_implied_parents(clause: Clause, typed: str) -> list[Clause]:
+    """A paragraph that starts "6. (a)" is clause 6 as well as its first subdivision."""
+    implied = len(_FURTHER_LABEL.findall(typed))
+    parents = [
+        replace(clause, number=clause.number[:-count], shown=clause.shown.rsplit("(", count)[0])
+        for count in range(implied, 0, -1)
+    ]
+    return [*(each for each in parents if each.number), clause]
 
 
 def find_numbering_gaps(index: ClauseIndex) -> Iterator[Finding]:
@@ -43,7 +55,9 @@ def find_numbering_gaps(index: ClauseIndex) -> Iterator[Finding]:
     latest: dict[tuple[str, Number], Clause] = {}
     """By series and parent: the latest child, or the parent itself while it has none."""
     positions: dict[Clause, int] = {}
-    for position, clause in index.clauses.items():
+    typed = {at: index.lines[at].text.removesuffix(each.body) for at, each in index.clauses.items()}
+    every = ((at, each) for at, own in index.clauses.items() for each in _with_implied_parents(own, typed[at]))
+    for position, clause in every:
         line, positions[clause] = index.lines[position], position
         if _CONTENTS_ENTRY.search(line.text) or is_filing_label(clause.series, clause.shown):
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from office_mcp.word.analysis.audit.findings import Finding
 from office_mcp.word.analysis.audit.titles import is_filing_label, parse_title
-from office_mcp.word.package.clauses import Clause, NumberedLine, series_of
+from office_mcp.word.package.clauses import Clause, NumberedLine, parse_number, series_of
 from office_mcp.word.package.cross_references import CrossReferences, is_up_to_date
 from office_mcp.word.package.document import ParsedDocument
 from office_mcp.word.package.typed_references import ClauseIndex, TypedReference, is_checkable
@@ -14,6 +14,7 @@ from office_mcp.word.package.typed_references import ClauseIndex, TypedReference
 _ATTACHMENTS = ("schedule", "exhibit", "annex", "appendix", "attachment")
 _WORD_ERROR = re.compile(r"Error! (?:Reference source not found|Bookmark not defined)")
 _HEADING_END = re.compile(r"[.:\t\n]")
+_BARE_NUMBER = re.compile(r"\s*(\d{1,2}(?:\.\d{1,2})*)\.?(?:\s+[A-Z][^.]{0,60}\.?)?\s*")
 _STATUTE_NUMBER = re.compile(r"\d+-\d{3}")
 # As in "Annex I, Annex II and Annex III of the Standard Clauses".
 _LIST_ENDS_ELSEWHERE = re.compile(r"(?:(?:,|,? and|,? or) [A-Z][a-z]+ [\dIVX][\w.()]*)+ of (?:the )?(?!Agreement)[A-Z]")
@@ -63,6 +64,10 @@ class _TypedReferenceChecker:
         self._highest = max((int(first) for first in firsts if first.isdecimal()), default=0)
         titles = (parse_title(line.text) for line in index.lines)
         self._titles = {(_stem(title[0]), title[1]) for title in titles if title}
+        bare = (_BARE_NUMBER.fullmatch(line.text) for line in index.lines)
+        self._implied = {parse_number(each[1]) for each in bare if each}
+        """Numbers that are not read as clauses': that of "8 Notices", and the 6 of "6. (a) You agree"."""
+        self._implied |= {each.number[:-1] for each in index.clauses.values() if not each.series}
 
     def _find_foreign_words(self) -> set[str]:
         """A contract that cites its own "Sections" means another document by "Clauses" that it does not have."""
@@ -109,6 +114,8 @@ class _TypedReferenceChecker:
         if first.isdecimal() and int(first) > self._highest + _MOST_DELETED_CLAUSES:
             return False
         if (_stem(reference.word), first) in self._titles or _STATUTE_NUMBER.match(reference.shown):
+            return False
+        if not series and reference.number in self._implied:
             return False
         if is_filing_label(series, reference.shown) and reference.shown.startswith(("10.", "99.")):
             return False

@@ -17,7 +17,7 @@ _VERB_AFTER = re.compile(rf"(?:\s(?:or|and)\s[“\"‘][^”\"’]{{1,60}}[”\"
 _UNQUOTED = re.compile(rf"\s*(?P<term>[A-Z][\w-]*(?: (?:of |and )?[A-Z][\w-]*){{0,5}}):?\s+{_MEANS}")
 _BRACKET_BEFORE = re.compile(r"(?:\(|\([^()]*\b(?:the|an?|this|each|collectively|together|hereinafter|as),?\s)$", re.I)
 _EXAMPLE_BEFORE = re.compile(r"\b(?:e\.g\.|for example|such as),? (?:an? |the )?$")
-_EXPLAINED = re.compile(rf"(?:\(s\))?,? (?:\(?which )?{_MEANS}")
+_EXPLAINED = re.compile(rf"(?:\(s\))?,? (?:(?:\(?which )?{_MEANS}|\(as defined)")
 _BRACKET_AFTER = re.compile(r"\)|,? and\b|;")
 _POINTS_ELSEWHERE = re.compile(r"[^.]{0,30}\b(?:meanings?|as defined|defined in)\b")
 _LOCAL = re.compile(r"(?:purposes? of|used in|in) this (?:section|clause|paragraph|article|definition)", re.I)
@@ -31,14 +31,17 @@ _AFTER_A_PLACE = (
     r"\s(?:corporation|company|limited|public|laws?|courts?|state|statut\w+|residents?|[Ii]nter-?bank|time)\b"
 )
 _NAME_GOES_ON = re.compile(
-    rf"\s(?:(?:of|for|on|by|&)\s(?:the\s)?[A-Z]|\(?\d)|\sand\sRestated|,\s(?:Inc|LLC|Ltd)|{_AFTER_A_PLACE}"
+    rf"\s(?:(?:of|for|on|in|by|&)\s(?:the\s)?[A-Z]|\(?\d)|,\s(?:Inc|LLC|Ltd)|{_AFTER_A_PLACE}"
+    r"|\sand\s(?:Restated|(?:[A-Z]\w+\s){0,4}(?:Act|Code|Commission)\b)"
 )
 _LABEL = re.compile(r"\s*([^.:\t\n]{1,100})(?:[.:\t\n]|$)")
 _SENTENCE_WORD = re.compile(r"(?<![\w-])(?!(?:a|an|and|for|in|of|on|or|the|to)\b)[a-z]")
 # Words that mark the name of a law, a body, a place or an office, which needs no definition.
-_NAME_WORDS = f"""act code law regulation rule directive convention statute constitution court commission department
+_NAME_WORDS = f"""act code law regulation rule directive convention statute constitution court commission committee
+appendices department
 office bureau agency authority association board council government state united union kingdom european federal
-national international internal interbank inter internet inc llc ltd limited corporation university president secretary officer director
+national international internal interbank inter internet inc llc ltd
+limited corporation university president secretary officer director
 treasurer chair district county based english january february march april may june july august september october
 november december monday tuesday wednesday thursday friday saturday sunday agreement party {CLAUSE_WORDS}
 {SERIES_WORDS}"""
@@ -154,7 +157,7 @@ class DefinedTerms:
         """The terms, with all else that may introduce one: a quotation, a heading, a label in a table of key terms."""
         known = set(self._definitions)
         for position, line in enumerate(self._index.lines):
-            known.update(_key(each["term"]) for each in _QUOTED.finditer(line.text))
+            known.update(_key(each["term"].removeprefix("The ")) for each in _QUOTED.finditer(line.text))
             explained = (each[0] for each in _PHRASE.finditer(line.text) if _EXPLAINED.match(line.text, each.end()))
             known.update(map(_key, explained))
             if label := _LABEL.match(self._index.body_of(position)):
