@@ -71,6 +71,14 @@ def test_the_text_goes_from_every_place_and_history_is_explained(agent, folder, 
     assert not [each for each in kept if b"zorblax" in each.read_bytes().lower() or zipfile.is_zipfile(each)]
 
 
+def test_a_name_goes_however_an_address_spells_it(agent, folder):
+    link = field('HYPERLINK "https://example.com/Ann%20Lee"', "here")
+    path = write(folder / "a.docx", p("Ann\u00a0Lee, ann.lee@example.com, ", bookmark("Ann_Lee", link)))
+    agent.edit(path, {"op": "redact", "find": "Ann Lee"})
+    assert read(path)["markup"] == ["[REDACTED], [REDACTED]@example.com, here"]
+    assert "Lee" not in docx.Document(path).element.xml
+
+
 def test_an_embedded_file_that_holds_the_text_goes_only_with_force(agent, folder):
     path = write(folder / "deal.docx", "Attached:", "End.")
     document = docx.Document(path)

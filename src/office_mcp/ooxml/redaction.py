@@ -227,9 +227,7 @@ class Redactor:
     def _redact_links(self) -> None:
         for source, link in list(iter_links(self._package)):
             address = unquote(link.target)
-            # An address spells a name's spaces in many ways.
-            spellings = (address, re.sub(r"[-_+.]", " ", address))
-            if link.external and any(self._spans(each, "link_targets") for each in spellings):
+            if link.external and self._spans(address, "link_targets"):
                 self._package.retarget(source, link.id, "about:blank")
             elif not link.external and self._find(address):
                 self.found.remaining.append(f"the name of {link.target}")

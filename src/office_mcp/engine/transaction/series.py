@@ -79,7 +79,8 @@ def _make(services: Services, call: Call, draft: Draft, operation: SeriesOperati
     Limit.UNPACKED_BYTES.enforce(len(model) * len(rows))
     targets, progress = _paths(services, draft, operation, rows), throttle(with_step_numbers(call.progress))
     blank = draft.target.app.storage.create(Path(targets[0].name).suffix.lower(), model)
-    files, warnings = {}, []
+    files: dict[Path, bytes] = {}
+    warnings = []
     for row, target in zip(rows, targets, strict=True):
         stop_if_cancelled()
         progress(f"File {len(files) + 1:,} of {len(rows):,}")

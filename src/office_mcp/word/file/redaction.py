@@ -15,10 +15,19 @@ from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import R, detach, parent_of, w
 from office_mcp.word.primitives.redaction import Redact, RedactionMatches, RedactionState, RedactionTerms
 
+# The ways in which addresses, file names and bookmarks spell the space in a name.
+_JOINERS = (" ", "%20", "_", "-", "+", ".", "")
+
 
 def _finder(terms: RedactionTerms) -> Finder:
     """Matches that overlap count as one. What an earlier redaction put in is not searched."""
     texts = [terms.find] if isinstance(terms.find, str) else terms.find
+    if not terms.regex:
+        texts = list(
+            dict.fromkeys(
+                joiner.join(text.split(" ")) if " " in text.strip() else text for text in texts for joiner in _JOINERS
+            )
+        )
     patterns = [
         RegexPattern(text, match_case=terms.match_case, whole_word=terms.whole_word)
         if terms.regex

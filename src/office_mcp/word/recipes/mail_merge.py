@@ -95,7 +95,8 @@ class MailMerge(SeriesOperation):
             for kind, warning in {each["kind"]: each for each in reversed(own)}.items():
                 kinds.setdefault(kind, (warning, []))[1].append(row.number)
         for warning, numbers in kinds.values():
-            document.report.warn(**warning | ({"rows": numbers[:40]} if len(numbers) < len(rows) else {}))
+            only: Json = {"rows": numbers[:40]} if len(numbers) < len(rows) else {}
+            document.report.warn(**warning | only)
         unused = {name for each in warnings[0] if each["kind"] == "values_not_used" for name in each["names"]}
         gaps = [
             (row.number, name) for row in rows for name, text in row.shown.items() if not text and name not in unused

@@ -206,7 +206,7 @@ class Comparison:
             anchor.inserted_before += tuple((node, change) for node in new)
 
 
-def _insertions_by_others(anchor: Node, source: int) -> Iterator[list[Node]]:
+def _insertions_by_others(anchor: Node, source: int) -> Iterator[Sequence[Node]]:
     for other in range(source):
         nodes = [node for node, change in anchor.inserted_before if change.source == other]
         yield from ([node] for node in nodes if isinstance(node, Paragraph | Container))

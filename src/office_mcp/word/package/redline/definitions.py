@@ -113,7 +113,11 @@ class Translator:
         style = self._theirs.styles[id]
         if (own := self._by_name.get(style_name_of(style).lower())) is not None:
             self._styles[id] = own
-            if _style_key(style) != _style_key(self._ours.styles[own]):
+            theirs, ours = (val(each, "pPr/numPr/numId") or _NO_LIST for each in (style, self._ours.styles[own]))
+            has_other_list = self._lists.get(theirs, _NO_LIST) != (
+                ours if ours in self._our_lists.instances else _NO_LIST
+            )
+            if has_other_list or _style_key(style) != _style_key(self._ours.styles[own]):
                 self.redefined_styles.append(style_name_of(style))
             if (base := val(style, "basedOn")) in self._theirs.styles:
                 self._style(base or "")
@@ -155,7 +159,7 @@ class Translator:
 
 
 def _style_key(style: Element) -> str:
-    """Its list is left out, since ids differ between files. The numbers that lists show are compared separately."""
+    """Its list is left out, since ids differ between files."""
     parts = [copy.deepcopy(each) for each in style.iterchildren(*map(w, _STYLE_FORMATS))]
     for each in parts:
         etree.strip_elements(each, w("numId"))
