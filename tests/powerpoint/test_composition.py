@@ -253,3 +253,9 @@ def test_a_body_that_is_meant_to_grow_still_marks_the_layout_for_content(agent, 
         agent, folder / "deck.pptx", markdown("# Title\n" + f"- {SENTENCE}\n" * 4), template=template
     )
     assert (slide.slide_layout.name, slide.placeholders[1].height) == ("Title and Content", Pt(329))
+
+
+def test_undoing_a_slide_spares_columns_that_were_set_since(agent, folder):
+    receipt, _ = composed(agent, path := folder / "deck.pptx", markdown("# Title\n- One\n- Two"))
+    agent.edit(path, on(1, "format_text", shape="body", columns=2))
+    assert agent.call("office_undo", edit=receipt.edit).code == "CONFLICT"

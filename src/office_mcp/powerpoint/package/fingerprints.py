@@ -26,6 +26,7 @@ _INHERITABLE = ("sz", "b", "i", "u", "algn", "anchor", "rot", "typeface", "val",
 _INHERITABLE_ELEMENTS = tuple(f"{A}{name}" for name in ("solidFill", "noFill", "gradFill", "ln", "latin"))
 # Proofing marks, languages and ids change with no edit, so they are not here.
 _OTHERS = ("strike", "baseline", "cap", "marL", "flipH", "flipV", "prst", "char", "gridSpan", "rowSpan", "firstRow")
+_FRAME = ("numCol", "spcCol", "lIns", "tIns", "rIns", "bIns", "marR")
 _SWITCHES = ("buNone", "buAutoNum", "highlight", "outerShdw", "glow")
 _LINKS = (f"{A}hlinkClick", f"{A}hlinkHover", f"{A}hlinkMouseOver")
 _FORMATS = (f"{P}spPr", f"{A}bodyPr", f"{A}pPr", f"{A}tblPr", f"{A}tcPr")
@@ -73,7 +74,7 @@ def character_formats(shape: Shape) -> list[str]:
 
 
 def _formats(shape: Shape) -> Iterator[object]:
-    names = (*_INHERITABLE, *_OTHERS) if shape.text is None else _OTHERS
+    names = (*(_INHERITABLE if shape.text is None else ()), *_OTHERS, *_FRAME)
     yield from filter(None, (_settings(each, names) for each in iter_without_extensions(shape.element, *_FORMATS)))
     if shape.text is not None:
         own, inherited = (

@@ -185,7 +185,7 @@ def _bullet_markup(bullet: str, start: int | None) -> list[Element]:
     if bullet in NUMBERINGS:
         numbering = {"type": NUMBERINGS[bullet]} | ({"startAt": str(start)} if start and start > 1 else {})
         font = etree.Element(f"{A}buFont", typeface="+mn-lt")
-        return [etree.Element(f"{A}buSzPct", val="100000"), font, etree.Element(f"{A}buAutoNum", numbering)]
+        return [etree.Element(f"{A}buSzTx"), font, etree.Element(f"{A}buAutoNum", numbering)]
     # The template's bullet font may be Wingdings, in which the character would be another sign.
     return [etree.Element(f"{A}buFont", typeface="Arial"), etree.Element(f"{A}buChar", char=bullet)]
 
