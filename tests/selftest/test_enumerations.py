@@ -36,6 +36,7 @@ EXCEPTIONS = {
     "excel": {
         "addin PivotGroup.*": "Office.js cannot group a pivot table's fields.",
         "addin SparklineGroup.*": "Office.js has no sparklines.",
+        "addin SetSummarySide.*": "Office.js has no setting for where an outline's totals are.",
         "* RichValue.kind=*": "No operation makes one. tests/excel has them from the corpus, on each back end.",
         "* ChartOptions.kind=*": "Each back end finds it in the table that it has for PutChart.kind.",
         **{f"addin ErrorBars.kind={kind}": NO_AMOUNT for kind in ("fixed", "percent", "standard_deviation")},

@@ -102,6 +102,13 @@ def test_readability_offers_what_it_only_does_when_asked(closed):
     assert sheet.freeze_panes == "A2" and "D2:D5" in [str(rule.sqref) for rule in sheet.data_validations.dataValidation]
 
 
+def test_print_ready_fits_a_sheet_to_one_page_across(closed):
+    closed.do("improve_visual_readability", "Raw", {"presentationMode": "print_ready"})
+    sheet = closed.book()["Raw"]
+    assert sheet.sheet_properties.pageSetUpPr.fitToPage
+    assert (sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight) == (1, 0)
+
+
 def test_cells_in_use_are_left_to_the_user(closed):
     closed.edit(put("Lists!A6", ["Mine"]))
     for action, target, values in (
