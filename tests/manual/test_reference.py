@@ -55,6 +55,7 @@ FIRST = {
             "accept_changes reject_changes", op("insert_paragraphs", text="Ours", track=True, author="Counterparty")
         ),
         "delete_bookmark": ["add_bookmark"],
+        "delete_section_break": ["insert_break"],
         "set_content_control": ["insert_content_control"],
         "text_occurs": [op("replace_text", find="Supplier", replace="Provider", all=True)],
         "unlink": ["link_figure"],

@@ -49,7 +49,7 @@ save as pdf | word | office_export
 mail merge | word | mail_merge
 blackline two versions | word | redline
 combine reviewers copies | word | combine_reviews
-insert an equation | word | none
+insert an equation | word | insert_equation
 spell check | word | none
 new slide | powerpoint | add_slide
 speaker notes | powerpoint | set_notes notes
@@ -119,7 +119,7 @@ refer to another clause | word | insert_cross_reference
 add a photo | word | insert_image
 change the author property | word | set_properties
 diff two contracts | word | compare
-add a watermark | word | none
+add a watermark | word | set_watermark
 redact names | word | redact
 translate to French | word | none
 reorder slides | powerpoint | move_slide

@@ -39,7 +39,7 @@ _REPEATS = (
     "word/test_coauthors.py::test_a_coauthors_change_is_never_rolled_over[deleting",
     "word/test_pane_quirks.py::test_changes_that_crash_word_are_never_listed[perpetual]",
     "powerpoint/test_reported_behaviours.py::test_a_coauthors_work_among_as_many_slides_is_never_rolled_over[set_text",
-    "word/test_layout_corpus.py::test_the_corpus_takes_every_edit_and_still_opens",
+    "word/test_layout_corpus.py::test_the_corpus_takes_",
     "rendering/test_powerpoint.py::test_a_long_deck_is_printed_in_parts",
     "rendering/test_powerpoint.py::test_an_older_powerpoint_prints_its_visible_slides",
     "install/test_packaging.py::test_the_demo_runs_and_the_sidecar_serves_the_pane[run-",

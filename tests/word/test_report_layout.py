@@ -66,7 +66,7 @@ def test_a_table_style_shows_and_only_numbers_are_aligned(agent, folder):
     ]
     agent.edit(
         path,
-        op("insert_table", values=rows),
+        op("insert_table", values=rows, align_numbers=True),
         op("format_table", style="Grid Table 4", borders="outline", total_row=True),
     )
     (table,) = docx.Document(path).tables

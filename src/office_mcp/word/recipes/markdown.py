@@ -142,7 +142,13 @@ class InsertMarkdown(BlockRecipe):
         styles = {role: _defined_style(document, name, "paragraph") for role, name in names.items() if name}
         styles |= {"table": _defined_style(document, self.table_style, "table")} if self.table_style else {}
         seed = f"{document.now} {self.anchor(document)[0].index}"
-        return Surroundings(styles, seed, partial(captions_before, document, self), cache(numbered_levels))
+        return Surroundings(
+            styles,
+            seed,
+            bool(settings.texts or settings.on),
+            partial(captions_before, document, self),
+            cache(numbered_levels),
+        )
 
     def _measure(self, document: Document, is_landscape: bool) -> tuple[float, float]:
         width, height = self.room(document)

@@ -66,8 +66,8 @@ class InsertTable(CaptionedRecipe):
     """A table style, instead of a plain grid."""
     widths: list[SizeInPoints] | None = None
     """One for each column. By default they follow the text."""
-    align_numbers: bool = True
-    """Whether columns of numbers are aligned right."""
+    align_numbers: bool | None = None
+    """Whether columns of numbers are aligned right. By default they are in a table with a caption."""
 
     def insert(self, document: Document) -> Iterator[Operation]:
         columns, fragment = max(map(len, self.values)), Fragment()
@@ -77,7 +77,8 @@ class InsertTable(CaptionedRecipe):
         texts = pad_values(self.values, len(self.values), columns)
         rows = [[fragment.paragraph(*runs_for(text)) for text in row] for row in texts]
         held = style if style is None or style.defined else choose_style(document, "Table Grid", "table")
-        for column in numeric_columns(texts, int(self.header)) if self.align_numbers else ():
+        aligns = self.has_caption if self.align_numbers is None else self.align_numbers
+        for column in numeric_columns(texts, int(self.header)) if aligns else ():
             for row in rows:
                 write_paragraph_format(paragraph_properties(row[column]), {"align": "right"})
         fragment.blocks = [

@@ -10,7 +10,7 @@ from office_mcp.selftest.cases.word.markup import p, r, write
 _FORMATS = ["lower_roman", "upper_roman", "lower_letter", "upper_letter", "decimal"]
 _HEADED: list[Json] = [*THREE_LINES, {"op": "set_header", "text": "Left\tRight"}]
 _TWO_SECTIONS: list[Json] = [*_HEADED, {"op": "insert_break", "kind": "next_page", "after": 2}]
-_TABLE = {"op": "insert_table", "values": [["Item", "Fee"], ["All", "1,200"]], "align_numbers": False, "after": 1}
+_TABLE = {"op": "insert_table", "values": [["Item", "Fee"], ["All", "1,200"]], "after": 1}
 
 
 def _with_other_document(path: Path) -> None:

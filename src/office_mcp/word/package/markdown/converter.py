@@ -71,6 +71,7 @@ class Surroundings:
     styles: Mapping[str, StyleChoice]
     """It may have `paragraph`, `bullet`, `number` and `table`."""
     seed: str
+    has_front_matter: bool
     captions_before: Callable[[str], int]
     """How many captions with a label precede the draft."""
     numbered_levels: Callable[[], int]
@@ -277,14 +278,14 @@ class MarkdownConverter:
             assert first
             first.content = first.content.removeprefix("Table:").lstrip()
             yield self._caption("Table", list(self.inline.convert(caption)), attributes.id)
-        table = self._table(node)
+        table = self._table(node, align_numbers=caption is not None or self._surroundings.has_front_matter)
         if caption is not None:
             keep_table_together(table)
         yield table
 
-    def _table(self, node: "Node") -> Element:
+    def _table(self, node: "Node", align_numbers: bool) -> Element:
         rows = [row.children for group in node.children for row in group.children]
-        numeric = numeric_columns([list(map(plain_text, row)) for row in rows], 1)
+        numeric = numeric_columns([list(map(plain_text, row)) for row in rows], 1) if align_numbers else []
 
         def cell(column: int, each: "Node") -> Element:
             align = str(each.attrs.get("style", "")).removeprefix("text-align:") or None
