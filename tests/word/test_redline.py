@@ -148,6 +148,13 @@ def test_pending_changes_stay_and_what_cannot_be_tracked_is_named(agent, folder)
     )
 
 
+def test_references_that_the_revision_renumbered_raise_no_warning(agent, folder):
+    original = write(folder / "a.docx", clause("Fees are due."), clause("Section 1 survives the end."))
+    revised = write(folder / "b.docx", *map(clause, ("Wholly new.", "Fees are due.", "Section 2 survives the end.")))
+    reply, _ = redline(agent, original, revised)
+    assert reply.kinds("effects") == ["clauses_renumbered"] and not reply.data["warnings"]
+
+
 def test_a_difference_that_cannot_be_tracked_is_refused(agent, folder):
     original = write(folder / "a.docx", "Terms.", "End.")
     revised = write(folder / "b.docx", "Terms.", '<w:altChunk r:id="rId99"/>', "End.")
@@ -237,6 +244,11 @@ def test_an_open_document_takes_a_redline_of_its_paragraphs(route, request, fold
     assert_holds(content(opened), before, revised.read_bytes())
     agent.undo(original)
     assert resolved(content(opened), accept=True) == resolved(before, accept=True)
+    agent.edit(
+        original, {"op": "insert_paragraphs", "after": "No refunds", "text": "(a) Nor later.", "style": "Normal"}
+    )
+    assert agent.read(original, "find", find="later")["matches"][0]["clause"] == "2(a)"
+    assert [each.get("clause") for each in agent.read(original, "text")["paragraphs"][:3]] == [None, None, "2(a)"]
 
 
 @pytest.mark.parametrize("verb", ["accept", "reject"])

@@ -126,7 +126,7 @@ def documents(request):
     paths = sorted(shared_path("corpus/docx").glob("*.docx"))
     usable = [each for each in paths if each.name not in ("sdk_Strict01.docx", "sdk_Comment020.docx")]
     whole = request.config.getoption("--endurance")
-    return usable if whole else [each for each in usable if each.stat().st_size < _LARGEST_IN_A_QUICK_RUN][::2]
+    return usable if whole else [each for each in usable if each.stat().st_size < _LARGEST_IN_A_QUICK_RUN][::3]
 
 
 @pytest.mark.seeded

@@ -9,7 +9,7 @@ from workloads import CHART, GRID, PICTURE, WORKBOOK, Each, Json, Once, Workload
 
 _PARAGRAPHS_IN_AN_ITEM = 11
 _OTHER = "other.docx"
-_REVISED, _FEES = "revised {}.docx", "fees.csv"
+_REVISED, _FEES = "revised.docx", "fees.csv"
 
 
 def build(path: Path, items: int) -> list[Json]:
@@ -27,7 +27,7 @@ def build(path: Path, items: int) -> list[Json]:
     document.save(str(path.with_name(_OTHER)))
     for text in document.element.xpath("//w:t[contains(., 'records')]"):
         text.text = text.text.replace("records", "full accounts")
-    document.save(str(path.with_name(_REVISED.format(items))))
+    document.save(str(path.with_name(_REVISED)))
     path.with_name(_FEES).write_text("fee,client\n1200,Acme\n900,Apex\n", encoding="utf-8")
     return []
 
@@ -133,10 +133,8 @@ WORKLOADS = Workloads(
         "update_fields": Once(lambda n: {"pages": False}, "insert_caption"),
         "set_theme": Once(lambda n: {"colors": {"accent1": "#0B5C4D"}, "fonts": {"body": "Arial"}}),
         "redact": Once(lambda n: {"find": "Supplier"}),
-        "redline": Once(lambda n: {"revised": _REVISED.format(n)}),
-        "combine_reviews": Once(
-            lambda n: {"copies": [{"revised": _REVISED.format(n), "author": name} for name in "AB"]}
-        ),
+        "redline": Once(lambda n: {"revised": _REVISED}),
+        "combine_reviews": Once(lambda n: {"copies": [{"revised": _REVISED, "author": name} for name in "AB"]}),
         "mail_merge": Once(lambda n: {"data": _FEES, "target": f"merged {uuid.uuid4()} {{{{row}}}}.docx"}),
         "clean_document": Once(lambda n: {}, "add_comment"),
         "save": Once(lambda n: {}),
