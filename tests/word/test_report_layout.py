@@ -56,6 +56,18 @@ def test_a_landscape_part_has_a_header_that_fits_and_can_be_joined_again(agent, 
     assert agent.refused(path, op("delete_section_break")).code == "ITEM_NOT_FOUND"
 
 
+def test_a_removed_section_break_comes_back_with_its_header_after_later_work(agent, folder):
+    path = created(agent, folder / "a.docx", "One\n\nTwo\n\nThree\n\nFour")
+    agent.edit(path, op("insert_break", kind="next_page", after=1), op("set_footer", text="Both"))
+    agent.edit(path, op("set_header", text="First", section=1), op("set_header", text="Second", section=2))
+    removal = agent.edit(path, op("delete_section_break"))
+    assert [each["was"] for each in removal.data["effects"] if each["kind"] == "header_removed"] == ["First"]
+    agent.edit(path, op("replace_text", find="Four", replace="Later"))
+    agent.undo(edit=removal.edit)
+    shown = [(each.header.paragraphs[0].text, each.footer.paragraphs[0].text) for each in docx.Document(path).sections]
+    assert shown == [("First", "Both"), ("Second", "Both")]
+
+
 def test_a_table_style_shows_and_only_numbers_are_aligned(agent, folder):
     path = agent.create(folder / "a.docx")
     before = path.read_bytes()

@@ -201,7 +201,10 @@ def _link_header(file: WordFile, edit: LinkHeader) -> None:
     kind, number, pages = edit.story.split(":")
     section = edit_section(file, int(number))
     if not edit.linked:
-        _attach_header_footer(file, section, kind, pages, file.story(edit.story))
+        _attach_header_footer(file, section, kind, pages, None if edit.content else file.story(edit.story))
+        if edit.content and (own := file.story(edit.story)):
+            own.root[:] = import_blocks(file, edit.content, own.part)
+            file.edit(edit.story)
         return
     for reference in section.findall(w(f"{kind}Reference")):
         if reference.get(w("type"), "default") == pages:

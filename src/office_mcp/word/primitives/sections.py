@@ -9,6 +9,7 @@ from office_mcp.model.arguments import Arguments
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, Operation, Primitive, not_kept
 from office_mcp.word.package.digests import digest
+from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import MOST_POINTS, Length, format_mismatches, given_fields
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.primitives.anchors import ParagraphAnchor, texts_match
@@ -225,12 +226,17 @@ class LinkHeader(Primitive):
 
     story: str
     linked: bool
+    content: str | None = None
+    """Only in a file's inverse: an excerpt of what the section had, in place of the copy."""
 
     def targets(self) -> Sequence[Probe[Any]]:
         return [HeaderLink(story=self.story)]
 
     def inverse(self, document: Document) -> Inverse:
-        return Inverse([LinkHeader(story=self.story, linked=not self.linked)])
+        content = None
+        if self.linked and document.is_closed_file and (own := document.file(WordFile).story(self.story)):
+            content = make_excerpt(document.file(WordFile), list(own.root), own.part)
+        return Inverse([LinkHeader(story=self.story, linked=not self.linked, content=content)])
 
     def confirm(self, document: Document) -> None:
         if document.read(HeaderLink(story=self.story)).is_linked != self.linked:

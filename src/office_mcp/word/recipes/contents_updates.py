@@ -15,6 +15,7 @@ from office_mcp.word.package.contents import (
     has_content_beside,
     shown_entries,
 )
+from office_mcp.word.package.control_locks import is_editable
 from office_mcp.word.package.cross_references import bookmark_starts, paragraph_of
 from office_mcp.word.package.fields import Field, fields_in
 from office_mcp.word.package.fragments import Fragment, field_marks
@@ -97,7 +98,7 @@ class ContentsTable:
 
     def can_be_replaced(self, document: Document, revision: Revision | None) -> bool:
         file, field = document.file(WordFile), self.field
-        if self.entries is None or field.end is None:
+        if self.entries is None or field.end is None or not is_editable(field.begin):
             return False
         keeps_last = self._keeps_closing_paragraph(document, revision)
         going = file.paragraphs()[self.first - 1 : self.last - keeps_last]

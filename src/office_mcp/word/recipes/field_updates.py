@@ -14,6 +14,7 @@ from office_mcp.model.properties import Properties
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.analysis.field_results import FieldResults, format_result
 from office_mcp.word.analysis.page_numbers import PageNumbers, find_page_numbers
+from office_mcp.word.package.control_locks import is_editable
 from office_mcp.word.package.controls import format_date
 from office_mcp.word.package.cross_references import paragraph_of
 from office_mcp.word.package.fields import (
@@ -75,6 +76,8 @@ class _Update:
     """False keeps to captions, the references to them, page references and tables of contents."""
     changed: list[Json] = field(default_factory=list)
     tables: list[Json] = field(default_factory=list)
+    left: list[Json] = field(default_factory=list)
+    """The fields that only Word can update."""
     renderer: str | None = None
 
     @property
@@ -94,14 +97,14 @@ class _Update:
         indexes: dict[str, dict[Element, int]] = {}
         for story, found, text in results:
             is_simple = not found.nested and found.paragraph is found.last_paragraph
-            if found.is_locked or (text == found.result and not found.is_marked_stale):
+            if found.is_locked or not is_editable(found.begin) or (text == found.result and not found.is_marked_stale):
                 continue
             if story not in indexes:
                 indexes[story] = {paragraph: index for index, paragraph in enumerate(file.paragraphs(story), 1)}
             index = indexes[story][found.paragraph]
             place = describe_location(story, index) | {"code": shorten(found.code.strip())}
             if text is None or not is_simple or not can_rewrite(self.document, story, found.paragraph):
-                warn_field_needs_update(self.document, **place)
+                self.left.append(place)
                 continue
             texts[story].setdefault(index, {})[position_in_paragraph(found)] = text
             if not found.is_within("TOC"):
@@ -176,7 +179,7 @@ class _Update:
             if table.can_be_replaced(self.document, self.revision):
                 outdated.append(table)
             else:
-                warn_field_needs_update(self.document, paragraph=table.first, code=table.field.code.strip())
+                self.left.append({"paragraph": table.first, "code": shorten(table.field.code.strip())})
         return outdated
 
     def lacks_pages(self) -> bool:
@@ -203,7 +206,7 @@ class _Update:
         for table, listed in reversed(list(zip(outdated, names, strict=True))):
             wanted = [name.lower() for name, entry in zip(listed, table.entries or (), strict=True) if entry.has_page]
             if not (is_complete := all(name in known for name in wanted)):
-                warn_field_needs_update(document)
+                self.left.append({"paragraph": table.first, "code": shorten(table.field.code.strip())})
             is_same = all(shown.get(name) == known.get(name) for name in wanted) and not table.field.is_marked_stale
             if not table.lists_its_entries(self._file) or (is_complete and not is_same):
                 self.tables.insert(0, {"paragraph": table.first, "entries": len(listed), "has_pages": is_complete})
@@ -212,6 +215,8 @@ class _Update:
             own = [(each.argument.lower(), each) for _, each in fields if self._is_in(each, {table.field.begin})]
             if any(name in known and known[name] != shown.get(name) for name, _ in own):
                 self.tables.append({"paragraph": table.first, "entries": len(table.shown), "has_pages": True})
+        if self.left:
+            warn_field_needs_update(document, count=len(self.left), fields=self.left[:_LISTED])
 
     def _lay_out(
         self, outdated: Sequence[ContentsTable], names: Sequence[Sequence[str]], fields: Sequence[tuple[str, Field]]

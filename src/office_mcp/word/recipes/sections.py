@@ -1,5 +1,6 @@
 """Page set-up, and page and section breaks."""
 
+import itertools
 from collections.abc import Generator, Iterator
 from typing import Literal, Self
 
@@ -12,7 +13,8 @@ from office_mcp.model.operation import Operation, Recipe
 from office_mcp.word.package.blocks import is_empty
 from office_mcp.word.package.formats import given_fields
 from office_mcp.word.package.fragments import Fragment
-from office_mcp.word.package.stories import BODY
+from office_mcp.word.package.shortening import shorten
+from office_mcp.word.package.stories import BODY, own_header_footer
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import make
 from office_mcp.word.primitives.anchors import anchor_at, out_of_range_error, paragraph_count, paragraphs_at
@@ -20,6 +22,7 @@ from office_mcp.word.primitives.reading import ParagraphTexts
 from office_mcp.word.primitives.removal import RemoveParagraphs
 from office_mcp.word.primitives.section_details import DetailsOfSection, SectionDetails, plan_details
 from office_mcp.word.primitives.sections import (
+    LinkHeader,
     MoveSectionBreak,
     PageSetup,
     SectionChange,
@@ -211,6 +214,24 @@ class DeleteSectionBreak(Recipe, TrackingOptions):
     keep: Literal["next", "previous"] = "next"
     """Whose paper, margins and columns the joined section has. As in Word, the next one's own headers stay."""
 
+    def _plan_headers(self, document: Document) -> Iterator[Operation]:
+        """Hand the section's own headers and footers on, or drop them, in steps that an undo can take back."""
+        file, number = document.file(WordFile), self.section
+        ours, theirs = file.sections()[number - 1 : number + 1]
+        kinds = itertools.product(("header", "footer"), ("default", "first", "even"))
+        for kind, pages in [each for each in kinds if own_header_footer(file.package, ours, *each)]:
+            story, is_shown_on = f"{kind}:{number}:{pages}", not own_header_footer(file.package, theirs, kind, pages)
+            if document.is_live:
+                document.report.warn(
+                    "not_exactly_reversible", "Undo will not restore the section's headers and footers."
+                )
+                return
+            if is_shown_on:
+                yield LinkHeader(story=f"{kind}:{number + 1}:{pages}", linked=False)
+            elif (was := file.texts(story)) != file.texts(f"{kind}:{number + 1}:{pages}"):
+                document.report.effect(f"{kind}_removed", story=story, was=shorten("\n".join(was)))
+            yield LinkHeader(story=story, linked=True)
+
     def lower(self, document: Document) -> Iterator[Operation]:
         ends, revision = document.file(WordFile).section_ends(), self.revision(document)
         if self.section > len(ends):
@@ -244,6 +265,7 @@ class DeleteSectionBreak(Recipe, TrackingOptions):
         }
         if self.keep == "previous":
             yield from plan_details(number + 1, differing)
+        yield from () if revision else self._plan_headers(document)
         if not is_empty(paragraphs_at(document, BODY, [index])[0].element):
             yield MoveSectionBreak(anchor=anchor_at(document, BODY, index))
             index += 1
