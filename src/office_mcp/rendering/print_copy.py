@@ -6,7 +6,9 @@ from lxml import etree
 
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, parse_area, split_sheet
 from office_mcp.excel.cells.values import Error
+from office_mcp.excel.file.drawings import measure_drawing, place_drawing
 from office_mcp.excel.package.cell_markup import Cell
+from office_mcp.excel.package.drawings import D, drawing_index
 from office_mcp.excel.package.markup import MAIN, R_ID, X, is_true
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.model.report import Report
@@ -100,6 +102,7 @@ def with_values(workbook: Workbook, report: Report, area: Area = WHOLE_SHEET) ->
     for sheet in (each for each in workbook.sheets if _is_shown(each.entry)):
         paint_table_styles(sheet, area)
         fit_rows(sheet, area)
+        _anchor_at_both_corners(sheet)
         draw_sparklines(sheet, area)
     workbook.flush()
     parts = {link.id: link.target for link in package.relationships(workbook.part)}
@@ -111,6 +114,20 @@ def with_values(workbook: Workbook, report: Report, area: Area = WHOLE_SHEET) ->
         _strip_formulas(package, sheet.part)
     _empty_hidden_sheets(workbook)
     return package
+
+
+def _anchor_at_both_corners(sheet: Sheet) -> None:
+    """LibreOffice's columns are a little wider than Excel's, so a drawing with a fixed size would cover other cells."""
+    package = sheet.workbook.package
+    if (part := package.related(sheet.part, "drawing")) is None:
+        return
+    index = drawing_index(package, part)
+    for drawn in [*index.named(None), *index.shapes(None)]:
+        # A picture would lose its proportions.
+        if drawn.anchor.tag == f"{D}oneCellAnchor" and drawn.kind != "image" and not drawn.is_grouped:
+            box = measure_drawing(sheet, drawn).box
+            drawn.anchor.tag = f"{D}twoCellAnchor"
+            place_drawing(sheet, drawn, box)
 
 
 def _strip_formulas(package: Package, part: str) -> None:

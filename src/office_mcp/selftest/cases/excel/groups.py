@@ -5,13 +5,12 @@ from typing import Any
 from office_mcp.model.arguments import Json
 from office_mcp.selftest.case import Case
 from office_mcp.selftest.cases.excel.builders import has, op
-from office_mcp.selftest.projection.excel.formats import separate_columns
 
 
 def facts(workbook: Any, content: bytes) -> Json:
+    """The projection of formats, which comes first, has given each column an entry of its own."""
     levels, sides = {}, {}
     for sheet in workbook.worksheets:
-        separate_columns(sheet)
         lines, options = (
             [*sheet.row_dimensions.items(), *sheet.column_dimensions.items()],
             sheet.sheet_properties.outlinePr,
