@@ -176,6 +176,13 @@ def test_a_previewed_redline_is_undone_after_later_work(agent, folder):
     assert read(original)["markup"] == ["Pay in May.", "[-End][+Signed]."]
 
 
+def test_undo_spares_what_was_written_in_a_new_row(agent, folder):
+    original = write(folder / "a.docx", table(row("Support", "9")), "End.")
+    reply, _ = redline(agent, original, write(folder / "b.docx", table(row("Support", "9"), row("Travel", "")), "End."))
+    agent.edit(original, {"op": "set_cells", "table": 1, "row": 2, "column": 2, "values": [["7"]], "track": False})
+    assert agent.call("office_undo", edit=reply.edit).code == "CONFLICT"
+
+
 def test_reviewers_keep_their_names_and_comments_and_conflicts_are_listed(agent, folder):
     texts = ["Pay within thirty days.", "The cap is the Fees.", "Either party may end this at will.", "Signed today."]
     base, anna, ben = (write(folder / f"{name}.docx", *map(clause, texts)) for name in ("base", "anna", "ben"))

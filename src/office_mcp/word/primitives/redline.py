@@ -45,7 +45,7 @@ class TrackDifferences(Primitive):
     def targets(self) -> Sequence[Probe[Any]]:
         return [self._counts]
 
-    def rejection(self) -> ResolveChanges:
+    def _rejection(self) -> ResolveChanges:
         """The rejection of these changes, with only the facts that a closed file needs."""
         seen: dict[str, int] = {}
         picks = []
@@ -58,7 +58,7 @@ class TrackDifferences(Primitive):
 
     def inverse(self, document: Document) -> Inverse | None:
         loses = "the comments and bookmarks to how they were" if self.adds_untracked else None
-        return Inverse([self.rejection()], loses) if self.can_reject else None
+        return Inverse([self._rejection()], loses) if self.can_reject else None
 
     def confirm(self, document: Document) -> None:
         if missing := set(self.ids).difference(document.read(self._counts).ids):

@@ -25,7 +25,7 @@ from office_mcp.word.package.stylesheet import style_name_of
 from office_mcp.word.package.tables import TABLE, TableGrid
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import VAL, R, child, local_name, w
+from office_mcp.word.package.wordml import VAL, R, child, local_name, parent_of, w
 from office_mcp.word.primitives.bookmarks import SetBookmarks, bookmarks_of
 from office_mcp.word.primitives.changes import ResolveChanges
 from office_mcp.word.primitives.comments import AnchorComment
@@ -119,6 +119,20 @@ def _content_of_resolved_changes(document: Document, edit: ResolveChanges) -> As
     found = [read_content(document, story, [index]) for story, index in places]
     kinds = ("comments", "footnotes or endnotes", "pictures or charts", "links or fields")
     return {kind: [each.get(kind) for each in found] for kind in kinds}
+
+
+def _content_of_redline(document: Document, edit: TrackDifferences) -> Aspects:
+    """All that is in the paragraphs, rows and cells which rejecting a redline would change or remove."""
+    file, ids = document.file(WordFile), set(edit.ids)
+    touched: dict[str, dict[Element, None]] = {}
+    for change in (each for each in changes_in(file) if each.id in ids):
+        own = touched.setdefault(file.stories[change.story].part, {})
+        for mark in change.marks:
+            own[file.paragraph(change.story, mark.paragraph)] = None
+            if (properties := parent_of(mark.element)).tag in (w("trPr"), w("tcPr")):
+                own.update(dict.fromkeys(parent_of(properties).iter(w("p"))))
+    found = [content_of_paragraphs(file, part, list(paragraphs)) for part, paragraphs in touched.items()]
+    return {kind: [each.get(kind) for each in found] for content in found for kind in content}
 
 
 def _section_breaks(document: Document, story: str, indexes: Sequence[int]) -> list[object]:
@@ -305,7 +319,7 @@ class DocumentFingerprinter(Fingerprinter):
             case FillControls():
                 return _content_of_controls(document, primitive.name)
             case TrackDifferences():
-                return _content_of_resolved_changes(document, primitive.rejection())
+                return _content_of_redline(document, primitive)
         return {}
 
     def added_since(
