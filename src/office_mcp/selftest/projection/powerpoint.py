@@ -84,6 +84,8 @@ def _shape(shape: Any) -> Json:
             None if shape.is_placeholder else "t"
         )
     elif shown["tag"] == "pic":
+        # A picture that states no outline is a rectangle, as are the placeholders of these cases.
+        shown["preset"] = shown["preset"] or "rect"
         shown["image"] = hashlib.sha256(shape.image.blob).hexdigest()
     elif getattr(shape, "has_table", False):
         rows = shape.table.rows
