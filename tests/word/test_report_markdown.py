@@ -120,3 +120,13 @@ def test_hebrew_and_arabic_read_from_the_right(agent, folder):
         None,
     ]
     assert document.element.body.xpath(".//w:tblPr/w:bidiVisual")
+
+
+def test_a_draft_with_notes_and_sections_is_undone_in_an_open_document(agent, folder, com):
+    path = agent.create(folder / "a.docx")
+    com.open(path)
+    agent.edit(path, markdown("Text[^1]\n\n# Wide {.landscape}\n\nEnd\n\n[^1]: Note"))
+    assert [each["orientation"] for each in agent.read(path, "sections")["sections"]] == ["portrait", "landscape"]
+    agent.undo(path)
+    assert [each["text"] for each in agent.read(path, "text")["paragraphs"]] == [""]
+    assert [each["orientation"] for each in agent.read(path, "sections")["sections"]] == ["portrait"]

@@ -75,10 +75,10 @@ def _restore_paragraphs(file: WordFile, edit: RestoreParagraphs) -> None:
                 current[:] = [*kept, *(node for node in paragraph if each.whole or node.tag != PPR)]
             return
         saved = [paragraph for paragraph, _ in opened]
-        if any(next(each.iter(*_NUMBERED_ELSEWHERE), None) is not None for each in saved):
-            raise OfficeError(Code.CONFLICT, "The deleted paragraphs had notes or comments, which went with them.")
+        if any(next(each.iter(*COMMENT_MARKS), None) is not None for each in saved):
+            raise OfficeError(Code.CONFLICT, "The deleted paragraphs had comments, which went with them.")
         for paragraph, source in opened:
             if source:
-                reattach_references(file, source, paragraph, story.part)
+                reattach_references(file, source, paragraph, story.part, was_removed=True)
         before = edit.place == "before"
         insert_blocks(file, paragraphs[edit.saved[0].index - 1 - (not before)], saved, None, before)

@@ -179,14 +179,17 @@ class _Importer:
         return annotation
 
 
-def reattach_references(file: WordFile, source: WordFile, root: Element, part: str) -> None:
-    """For content that returns to its own document: restore the pictures, links and notes that were removed with it."""
+def reattach_references(file: WordFile, source: WordFile, root: Element, part: str, was_removed: bool = False) -> None:
+    """For content that returns to its own document: restore the pictures, links and notes that were removed with it.
+
+    If it `was_removed` whole, a note that has the same id now is another.
+    """
     importer = _Importer(file, source)
     importer.relink(root, source.main_part, part)
     for kind in ("footnote", "endnote"):
         notes = file.part(f"{kind}s")
         for reference in root.iter(w(f"{kind}Reference")):
-            if notes is None or all(note.get(ID) != reference.get(ID) for note in notes):
+            if was_removed or notes is None or all(note.get(ID) != reference.get(ID) for note in notes):
                 reference.set(ID, str(add_note(file, kind, importer.annotation(kind, reference.get(ID)))))
 
 

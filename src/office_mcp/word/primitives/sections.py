@@ -130,6 +130,8 @@ class SetPages(Primitive):
     def confirm(self, document: Document) -> None:
         sections = document.read(Sections()).sections
         for change in self.changes:
+            if change.section > len(sections):
+                raise not_kept(self, sections=len(sections))
             if wrong := format_mismatches(
                 given_fields(change.setup, PageSetup), sections[change.section - 1].model_dump()
             ):

@@ -118,14 +118,8 @@ class SetPage(Recipe, PageSetup, SectionDetails):
         last = resolve_paragraph(document, BODY, self.through or paragraph_count(document, BODY))
         if anchor_at(document, BODY, last or 1).index < first:
             raise OfficeError(Code.INVALID_ARGUMENT, "`through` comes before `paragraph`.")
-        only_columns = self.model_fields_set <= {
-            "paragraph",
-            "through",
-            "columns",
-            "column_gap",
-            "column_line",
-            "force",
-        }
+        asked = self.model_dump(exclude_none=True, exclude={"paragraph", "through", "force"})
+        only_columns = all(name.startswith("column") for name in asked)
         kind: Literal["next_page", "continuous"] = "continuous" if only_columns else "next_page"
         return (yield from plan_own_section(document, first, last, kind, TrackingOptions()))
 

@@ -179,10 +179,10 @@ class FormatTable(Recipe, TableTarget):
     """Whether the style shades every other row."""
     borders: Literal["all", "outline", "horizontal", "top_and_bottom", "none"] | None = None
     """The lines that it has, in place of all others."""
-    border_color: Colour = "#A6A6A6"
-    """Of `borders`."""
-    border_width: float = 0.5
-    """Of `borders`: 0.25, 0.5, 0.75, 1, 1.5, 2.25, 3, 4.5 or 6."""
+    border_color: Colour | None = None
+    """Of `borders`. By default grey."""
+    border_width: float | None = None
+    """Of `borders`: 0.25, 0.75, 1, 1.5, 2.25, 3, 4.5, 6, or by default 0.5."""
     align_numbers: bool = False
     """Align to the right each column that holds only numbers, with its heading."""
     header_rows: Annotated[int, Field(ge=0)] | None = None
@@ -202,12 +202,10 @@ class FormatTable(Recipe, TableTarget):
     def _changes_something(self) -> Self:
         if not (self._alters_table or self.align_numbers):
             raise ValueError("give something to set, such as `style`, `borders`, `header_rows` or `fill_color`")
-        if self.border_width not in _LINE_WIDTHS or (
-            self.model_fields_set & {"border_color", "border_width"} and not self.borders
-        ):
-            raise ValueError(
-                f"`border_color` and `border_width` go with `borders`, and the width is one of {_LINE_WIDTHS}"
-            )
+        if self.border_width not in (None, *_LINE_WIDTHS):
+            raise ValueError(f"`border_width` is one of {_LINE_WIDTHS}")
+        if (self.border_color or self.border_width) and not self.borders:
+            raise ValueError("`border_color` and `border_width` go with `borders`")
         if (self.row or self.column) and not self.fill_color:
             raise ValueError("`row` and `column` go with `fill_color`")
         return self
@@ -227,7 +225,9 @@ class FormatTable(Recipe, TableTarget):
         lacking = {"insideH": len(grid.rows) == 1, "insideV": grid.columns == 1}
         sides = [side for side in _LINES[self.borders] if not lacking.get(side)]
         return TableBorders(
-            sides=sides, color=resolve_colour(document, self.border_color, False)[0] or "", width=self.border_width
+            sides=sides,
+            color=resolve_colour(document, self.border_color, False)[0] or "#A6A6A6",
+            width=self.border_width or 0.5,
         )
 
     def _plan_numbers(self, document: Document, place: TableExtent, grid: TableGrid) -> Iterator[Operation]:
