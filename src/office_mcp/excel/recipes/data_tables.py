@@ -45,7 +45,7 @@ class AddDataTable(Recipe):
     one formula goes in the top-left corner. clear_range removes it."""
 
     op = "add_data_table"
-    example = {"range": "Valuation!D1:E4", "column_input": "B2"}
+    example = {"range": "Inputs!H1:I2", "column_input": "Growth"}
 
     range: str
     """The whole table, with its first row and column."""

@@ -261,7 +261,7 @@ def pivot_case() -> Case:
     measures = [{"field": "Amount", "function": word, "name": f"by {word}"} for word in functions]
     return Case(
         "every function of a pivot table",
-        [op("add_pivot_table", source="A1:B5", at="D1", rows=["Region"], values=measures)],
+        [op("add_pivot_table", source="A1:B5", at="D1", rows=["Region"], values=measures, total_row=True)],
         lambda book: [each[2] for each in book["pivots"]["PivotTable1"]["values"]] == [*map(FUNCTIONS.get, functions)],
         setup=[values("A1", [["Region", "Amount"], ["N", 1], ["N", 3], ["S", 5], ["S", 9]])],
         covers=["put_pivot_table"],
