@@ -25,6 +25,7 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import PatternFill
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.formula import DataTableFormula
 from PIL import Image
 from pptx.dml.color import RGBColor
 from pptx.opc.package import Part
@@ -59,8 +60,10 @@ def _cells(wanted=lambda cell: True):
 
 
 def _is_typeable(cell):
-    """Excel refuses typing in a pivot table."""
+    """Excel refuses typing in a pivot table, and in part of a data table."""
     reports = [CellRange(pivot.location.ref) for pivot in cell.parent._pivots]
+    entries = (each.value for each in cell.parent._cells.values())
+    reports += [CellRange(entry.ref) for entry in entries if isinstance(entry, DataTableFormula)]
     return all(map(CellRange(cell.coordinate).isdisjoint, reports))
 
 

@@ -19,7 +19,7 @@ def _(workbook, content):
 @com_members_of("excel", "Range")
 class _:
     def Table(self, row_input=None, column_input=None):
-        body = self.content.get_resized_range(-1, -1).get_offset_range(1, 1)
+        body = self.content.get_cell(1, 1).get_resized_range(self.content.row_count - 2, self.content.column_count - 2)
         inputs = [each.content.local_address for each in (row_input, column_input) if each]
         flags = {"dt2D": str(len(inputs) - 1), "dtr": "1" if row_input else "0"}
         named = {f"r{number}": cell for number, cell in enumerate(inputs, 1)}

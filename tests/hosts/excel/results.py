@@ -64,7 +64,7 @@ def _try_values(model, index, table):
         }
         before = {cell: model.get_cell_content(index, *cell) for cell in trials}
         for cell, edge in trials.items():
-            model.update_cell_with_number(index, *cell, model.get_cell_value(index, *edge))
+            model.set_user_input(index, *cell, str(model.get_cell_value(index, *edge) or 0))
         model.evaluate()
         found[row, column] = _value(model, (index, top if column_input else row, left if row_input else column))
         for cell, content in before.items():

@@ -157,11 +157,9 @@ def require_computable(document: Document, pivot: Pivot, source: str | None = No
     """Returns the sheet and name of each other pivot table that shares its cache."""
     state = document.read(Refreshable(sheet=pivot.sheet, name=pivot.name, source=source))
     if state.obstacle:
-        message, fix = (
-            f"The pivot table {state.obstacle}, so it cannot be changed here.",
-            "Ask the user to do it in Excel.",
-        )
-        raise OfficeError(Code.UNSUPPORTED_OPERATION, message, quote=pivot.name, fix=fix)
+        message = f"The pivot table {state.obstacle}, so it cannot be changed here."
+        fix = "Mend its source, give it another with update_pivot_table, or ask the user to make the change in Excel."
+        raise OfficeError(Code.INVALID_OPERATION, message, quote=pivot.name, fix=fix)
     return [each for each in state.sharing if each != (pivot.sheet, pivot.name)]
 
 
