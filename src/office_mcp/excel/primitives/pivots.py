@@ -223,6 +223,8 @@ class ChangePivot(ScopedPrimitive):
     """Spelt as in the workbook. The rows, columns and filters come together or not at all, and are as they stand before
     grouping."""
     source: str | None = None
+    area: str
+    """The cells that the report is expected to fill."""
 
     def targets(self) -> Sequence[Probe[Any]]:
         return [PivotDetails(sheet=self.sheet, name=self.name)]
@@ -237,7 +239,8 @@ class ChangePivot(ScopedPrimitive):
             return None
         steps, lost = earlier_settings(self.settings, before.description)
         source = self.source and before.source
-        undo = [self.model_copy(update={"settings": step, "source": None}) for step in steps]
+        area = str(pivot_places(document, self.sheet, self.name)[self.name].area)
+        undo = [self.model_copy(update={"settings": step, "source": None, "area": area}) for step in steps]
         undo[-1] = undo[-1].model_copy(update={"source": source})
         return Inverse(undo, ", or ".join([_EARLIER_FIGURES, *lost]))
 

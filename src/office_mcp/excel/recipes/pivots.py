@@ -194,7 +194,9 @@ class UpdatePivotTable(PivotSettings, Recipe):
         document.report.change("pivot_table_updated", **facts, changed=changed)
         for sheet, name in others:
             document.report.effect("pivot_table_refreshed", sheet=sheet, name=name)
-        yield ChangePivot(sheet=pivot.sheet, name=pivot.name, settings=trial.settings, source=source)
+        yield ChangePivot(
+            sheet=pivot.sheet, name=pivot.name, settings=trial.settings, source=source, area=str(trial.area)
+        )
 
 
 class RefreshPivotTables(Recipe):

@@ -40,6 +40,7 @@ from office_mcp.excel.primitives.sheet_copies import CopySheet
 from office_mcp.excel.primitives.sheets import AddSheet, DeleteSheet
 from office_mcp.excel.primitives.shifts import ShiftLines
 from office_mcp.excel.primitives.sizes import SetSizes
+from office_mcp.excel.primitives.slicers import PutSlicer
 from office_mcp.excel.primitives.sorting import PlaceRows, RowReordering
 from office_mcp.excel.primitives.tables import PutTable, TableNamed
 from office_mcp.excel.primitives.validations import PutValidation, SheetValidations
@@ -48,7 +49,7 @@ from office_mcp.model.chart_options import settings_of
 from office_mcp.model.chart_settings import earlier_options
 from office_mcp.model.document import Document, Probe
 from office_mcp.model.fingerprints import Aspects, Fingerprinter
-from office_mcp.model.operation import Inverse, Primitive
+from office_mcp.model.operation import Inverse, Operation, Primitive
 
 _REFERENCES, _DRAWING = "formulas that refer to it", "a chart or picture"
 _WITHIN_TEXT = "formats within a cell's text"
@@ -193,6 +194,19 @@ def _has_formatted_words(document: Document, write: WriteCells) -> bool:
     return any(type(write.cells[row - top][column - left]) is str for area in mixed for row, column in area.cells())
 
 
+def _work_on_pivots(document: Document, change: Operation) -> Aspects:
+    """What lies where the pivot tables are, and where one is about to be."""
+    places: list[Ref] = []
+    if isinstance(change, ChangePivot):
+        places += [Ref(change.sheet, Area.of(change.area)), *pivot_places(document, change.sheet, change.name).values()]
+    elif isinstance(change, PutSlicer):
+        places += [
+            ref for each in change.pivot_tables for ref in pivot_places(document, each.sheet, each.name).values()
+        ]
+    found = [work_on_cells(document.file(Workbook), place) for place in places]
+    return {kind: [each.get(kind) for each in found] for kind in sorted(set().union(*found))}
+
+
 def _added_to_pivot(document: Document, place: Ref, plan: PivotPlan) -> Iterator[str]:
     """Excel writes a report's values itself. Colours come from its style, and number formats from its data."""
 
@@ -240,12 +254,14 @@ class WorkbookFingerprinter(Fingerprinter):
                 return {"rules": [each.rule for each in placed if any(map(area.overlaps, parse_areas(each.areas)))]}
             case PutTable(table=None, was=str(was)) if table := document.read(TableNamed(name=was)).table:
                 return {"a filter": document.read(FilterOf(sheet=table.sheet, table=was)).fingerprint()}
-            case PutPivotTable() | ChangePivot() | RefreshPivot():
+            case ChangePivot() | PutSlicer():
+                return _work_on_pivots(document, primitive)
+            case PutPivotTable() | RefreshPivot():
                 return self._under_pivot(document, primitive)
         return {}
 
     @staticmethod
-    def _under_pivot(document: Document, pivot: PutPivotTable | ChangePivot | RefreshPivot) -> Aspects:
+    def _under_pivot(document: Document, pivot: PutPivotTable | RefreshPivot) -> Aspects:
         """How far a report will reach is not known, so with `force` all that lies in its way counts."""
         workbook, plan = document.file(Workbook), pivot.plan if isinstance(pivot, PutPivotTable) else None
         present = pivot_places(document, pivot.sheet, pivot.name).get(pivot.name)
@@ -270,6 +286,8 @@ class WorkbookFingerprinter(Fingerprinter):
             case RowReordering():
                 beside = document.read_all(_columns_beside(primitive))
                 found["data beside the sorted rows"] = [any(row != [None] for row in each.cells) for each in beside]
+            case ChangePivot() | PutSlicer() if undoing := inverse.operations[-1:]:
+                found |= _work_on_pivots(document, undoing[0])
             case CopySheet():
                 found |= work_on_sheet(document.file(Workbook), primitive.name or "")
             case SetMerges():
