@@ -240,3 +240,9 @@ def test_undoing_a_style_keeps_a_neighbours_line_tied_to_the_theme(agent, folder
     agent.edit(path, values("D1", [["later"]]))
     agent.undo(edit=styling.edit)
     assert seen(path)["looks"] == before and before["S"]["A2"] == {"top": "thick theme 4 +0.50"}
+
+
+def test_a_shape_at_a_hidden_cell_starts_at_the_next_that_shows(agent, folder):
+    path = made(folder / "book.xlsx", A1=1)
+    agent.edit(path, op("hide_columns", sheet="S", at="C", count=3), op("add_text_box", at="C2", text="Note"))
+    assert agent.read(path, "shapes")["shapes"][0]["at"] == "F2"

@@ -1,10 +1,12 @@
 """Text boxes and shapes in a package."""
 
+from bisect import bisect_left
+
 from lxml import etree
 
 from office_mcp.common.colours import THEME_COLOURS
 from office_mcp.common.units import EMU_PER_POINT
-from office_mcp.excel.cells.addresses import cell_name
+from office_mcp.excel.cells.addresses import Area, cell_name
 from office_mcp.excel.file.drawings import (
     drawing_part,
     fragment,
@@ -14,6 +16,7 @@ from office_mcp.excel.file.drawings import (
 )
 from office_mcp.excel.package.drawings import D, StoredDrawing, drawing_index, maintaining_drawings
 from office_mcp.excel.package.markup import is_true
+from office_mcp.excel.package.measurements import Ruler, rulers
 from office_mcp.excel.package.shape_markup import has_one_font, read_look, set_look
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.drawings import Box
@@ -58,6 +61,14 @@ def _type(shape: Element) -> str:
     return _TYPES.get(stored, stored)
 
 
+def _with_hidden_before(sheet: Sheet, cell: Area) -> Area:
+    def first_at(ruler: Ruler, number: int) -> int:
+        return bisect_left(range(number), ruler.distance_to(number - 1) - 0.01, key=ruler.distance_to) + 1
+
+    columns, rows = rulers(sheet)
+    return cell._replace(top=first_at(rows, cell.top), left=first_at(columns, cell.left))
+
+
 def _facts(sheet: Sheet, drawn: StoredDrawing) -> ShapeFacts:
     shape, corner = drawn.element, drawn.anchor.find(f"{D}from")
     at = None if corner is None else cell_name(*(int(corner.findtext(D + name) or 0) + 1 for name in ("row", "col")))
@@ -75,6 +86,7 @@ def _facts(sheet: Sheet, drawn: StoredDrawing) -> ShapeFacts:
         is_grouped=drawn.is_grouped,
         shows=shape.get("textlink") or None,
         box=measured.model_copy(update={"at": at}),
+        corner_cells=_with_hidden_before(sheet, Area.of(at)) if at else None,
         stated_box=Box.model_validate(stated) if stated.get("width") else measured,
     )
 

@@ -98,6 +98,8 @@ class ShapeFacts(State):
     """The cell that its text comes from."""
     box: Box
     """Measured along the sheet's rows and columns, with the cell under its corner."""
+    corner_cells: Area | None
+    """The cell under its corner, with those hidden just before it, which start at the same point."""
     stated_box: Box
     """As Excel measured it when it saved."""
 
@@ -109,7 +111,9 @@ class ShapesState(State):
 
     def fingerprint(self) -> str:
         """Without their places, which change with the rows and columns before them."""
-        unplaced = [shape.model_copy(update={"box": Box(), "stated_box": Box()}) for shape in self.shapes]
+        unplaced = [
+            shape.model_copy(update={"box": Box(), "stated_box": Box(), "corner_cells": None}) for shape in self.shapes
+        ]
         return State.fingerprint(ShapesState(shapes=unplaced))
 
 
@@ -147,10 +151,10 @@ class ShapeNames(ScopedProbe[ShapeNamesState]):
 
 def _is_placed(shape: ShapeFacts, asked: Box) -> bool:
     lengths = asked.model_dump(exclude={"at"}, exclude_none=True)
-    if asked.at and shape.box.at and not lengths.keys() & {"left", "top"}:
+    if asked.at and shape.corner_cells and not lengths.keys() & {"left", "top"}:
         # A corner on the very edge of a cell may be stored as in the one before.
-        wanted, found = Area.of(asked.at), Area.of(shape.box.at)
-        if max(abs(wanted.top - found.top), abs(wanted.left - found.left)) > 1:
+        top, left, bottom, right = shape.corner_cells
+        if not Area(top, left, bottom + 1, right + 1).covers(Area.of(asked.at)):
             return False
     return any(
         all(abs((getattr(box, side) or 0) - length) <= _SLACK for side, length in lengths.items())
