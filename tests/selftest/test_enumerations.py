@@ -32,7 +32,7 @@ CHART_OPTIONS = ("ChartOptions", "SeriesLook", "Marker", "Line", "Trendline", "E
 CHARTS_BUILT_AS_FILES = {f"* {name}.*": SHARED_WITH_EXCEL for name in CHART_OPTIONS}
 # Patterns for the values that a back end gets in no case, each with the reason.
 EXCEPTIONS = {
-    "word": CHARTS_BUILT_AS_FILES,
+    "word": CHARTS_BUILT_AS_FILES | {"addin SectionDetails.*": "Office.js has nothing for page numbering."},
     "excel": {
         "addin PivotGroup.*": "Office.js cannot group a pivot table's fields.",
         "addin SparklineGroup.*": "Office.js has no sparklines.",

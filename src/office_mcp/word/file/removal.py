@@ -59,7 +59,6 @@ def _renumber_revisions(file: WordFile, paragraph: Element) -> None:
         revision.set(ID, str(file.new_id()))
 
 
-@on_file(RewriteParagraphs)
 @on_file(RestoreParagraphs)
 def _restore_paragraphs(file: WordFile, edit: RestoreParagraphs) -> None:
     opened = [open_saved_paragraph(each.package) for each in edit.saved]
@@ -82,3 +81,11 @@ def _restore_paragraphs(file: WordFile, edit: RestoreParagraphs) -> None:
                 reattach_references(file, source, paragraph, story.part, was_removed=True)
         before = edit.place == "before"
         insert_blocks(file, paragraphs[edit.saved[0].index - 1 - (not before)], saved, None, before)
+
+
+@on_file(RewriteParagraphs)
+def _rewrite_paragraphs(file: WordFile, edit: RewriteParagraphs) -> None:
+    # A link whose page number changes would be reported as removed.
+    for each in edit.saved:
+        file.removals.expect(file.paragraph(edit.story, each.index).iter(w("hyperlink")))
+    _restore_paragraphs(file, edit)

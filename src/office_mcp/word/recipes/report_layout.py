@@ -7,11 +7,14 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.model.properties import BuiltinProperties, WriteProperties
+from office_mcp.word.package.blocks import is_empty
 from office_mcp.word.package.formats import given_fields
 from office_mcp.word.package.markdown.front_matter import FrontMatter
 from office_mcp.word.package.stories import BODY
-from office_mcp.word.primitives.anchors import paragraph_count
+from office_mcp.word.package.word_file import WordFile
+from office_mcp.word.primitives.anchors import anchor_at, paragraph_count
 from office_mcp.word.primitives.reading import ParagraphTexts
+from office_mcp.word.primitives.sections import MoveSectionBreak
 from office_mcp.word.primitives.tracking import TrackingOptions
 from office_mcp.word.recipes.contents import InsertTableOfContents
 from office_mcp.word.recipes.headers import SetFooter, SetHeader
@@ -57,6 +60,20 @@ def _plan_margins(document: Document, settings: FrontMatter, options: TrackingOp
         yield SetFooter(text="{PAGE}", align="center", **tracking)
 
 
+def _plan_tight_breaks(document: Document, first: int, last: int) -> Iterator[Operation]:
+    """End sections in their last text, since a break in a paragraph of its own can spill onto a blank page."""
+    file = document.file(WordFile)
+    for index in reversed([index for index in file.section_ends() if first < index <= last]):
+        holder, previous = file.paragraph(BODY, index), file.paragraph(BODY, index - 1)
+        if (
+            is_empty(holder)
+            and holder.getprevious() is previous
+            and file.text(previous)
+            and index - 1 not in file.section_ends()
+        ):
+            yield MoveSectionBreak(anchor=anchor_at(document, BODY, index - 1), back=True)
+
+
 def plan_report_layout(
     document: Document, settings: FrontMatter, draft: InsertedDraft, options: TrackingOptions
 ) -> Iterator[Operation]:
@@ -64,12 +81,17 @@ def plan_report_layout(
     if "number-sections" in settings.on:
         yield NumberHeadings()
     yield from _plan_margins(document, settings, options)
+    total = paragraph_count(document, BODY)
     ends = [*(index - 1 for index, _ in draft.turns[1:]), draft.last]
     for (first, is_landscape), last in reversed(list(zip(draft.turns, ends, strict=False))):
         for number in (
             (yield from plan_own_section(document, first, last, "next_page", options)) if is_landscape else ()
         ):
             yield SetPage(section=number, orientation="landscape")
+    if draft.turns and document.is_closed_file and options.revision(document) is None:
+        yield from _plan_tight_breaks(
+            document, draft.first + draft.title_count, draft.last + paragraph_count(document, BODY) - total
+        )
     if settings.on & LISTS.keys():
         yield from _plan_contents(document, settings, draft, options)
     if "cover" in settings.on:
