@@ -230,3 +230,24 @@ def refresh_while_open(agent, month, panes, backend):
     assert [month.links(path)["links"] for path in month.paths[1:]] == linked
     assert openpyxl.load_workbook(io.BytesIO(panes[0].export()))["Actuals"].max_row == 4
     assert agent.read(month.report, "changes")["changes"] == []
+
+
+def test_the_month_starts_from_unlinked_documents_and_names_no_figure(agent, month):
+    def unsettled(path):
+        found = agent.read(path, "tie_out", workbook=str(month.book), states=["differs", "ambiguous", "unmatched"])
+        return [(each["state"], each["context"][-30:]) for each in found["figures"]]
+
+    blocks = [each for each in month.binding() if each["op"] != "link_figure"]
+    figures = [{"document": path, "op": "link_figures", "workbook": month.book} for path in (month.report, month.deck)]
+    agent.edit(None, *blocks, *figures, *month.appending(), *month.refreshing(), expect=[{"check": "links_current"}])
+    paragraphs = [shown(each._p) for each in docx.Document(month.report).paragraphs]
+    assert paragraphs[1] == "Revenue was 1,260,000 this month, a change of +5.0% on the month before."
+    assert paragraphs[-1] == "For comparison, prior month: 1.20m."
+    body = pptx.Presentation(month.deck).slides[0].placeholders[1].text
+    assert body == "Revenue of 1.26m, up from 1.20m\nGrowth of +5.0%\nWe expect to hold 1.20m"
+    # The sentences that do not say what their figure is are left, and listed.
+    assert unsettled(month.report) == [
+        ("ambiguous", "month of the year. Growth slow"),
+        ("ambiguous", "he 1.20m that we have reached."),
+    ]
+    assert [state for state, _ in unsettled(month.deck)] == ["ambiguous"]

@@ -89,6 +89,7 @@ WORKLOADS = Workloads(
         "link_figure": Each(lambda i: _linked(i, "B2", find="1.20m")),
         "link_table": Each(lambda i: _linked(i, "A1:B3"), "add_table"),
         "link_chart": Each(lambda i: _linked(i, "A1:B3"), "add_chart"),
+        "link_figures": Once(lambda n: {"workbook": WORKBOOK}),
         "refresh_links": Once(lambda n: {}, "link_figure"),
         "unlink": Each(lambda i: {"links": [f"Link{i}"]}, "link_figure"),
         "set_theme": Each(lambda i: {"colors": {"accent1": f"#{i:06}"}}),

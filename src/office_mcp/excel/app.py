@@ -1,6 +1,7 @@
 """Excel, as the engine sees it."""
 
 from office_mcp.excel.analysis.fingerprints.workbook import WorkbookFingerprinter
+from office_mcp.excel.analysis.labelled_numbers import read_labelled_numbers
 from office_mcp.excel.analysis.link_sources import read_source
 from office_mcp.excel.analysis.listed_rows import read_listed_rows
 from office_mcp.excel.analysis.touched_places import WorkbookPlaces
@@ -37,6 +38,7 @@ APP = App(
     PackageStorage("excel", Workbook, _create),
     places=WorkbookPlaces(),
     cells=read_source,
+    numbers=read_labelled_numbers,
     rows=read_listed_rows,
     fingerprinter=WorkbookFingerprinter(),
     read_notices=[MANUAL_CALCULATION],

@@ -1,5 +1,6 @@
 """Numbers as people write them in a sentence: 1,260,000, £1.26m, +5.0%."""
 
+import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ _SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6, "million":
 _SCALES |= {"tn": 12, "trillion": 12}
 _SPACES = " \u00a0\u202f"
 _MINUS = "-−–"
+MONTHS = "|".join(sorted({*calendar.month_name[1:], *calendar.month_abbr[1:], "Sept"}, key=len, reverse=True))
+_DATE_BEFORE = re.compile(rf"(?:\d[-/:]|\b(?:{MONTHS})\s)$")
+_DATE_AFTER = re.compile(rf"[-/:]\d|\s(?:{MONTHS})\b")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Figure:
     separators: Separators
     scale: int
     """100 for "per cent" in words, which no number format can say."""
+    power: int
+    """Of ten, in its unit: 6 for "m", and -2 for a percentage."""
 
     def format_like(self, value: float) -> str:
         return format_linked_value(value * self.scale, self.format, self.separators)
@@ -76,6 +82,7 @@ def _figure(found: re.Match[str], separators: Separators) -> Figure:
         code,
         separators,
         100 if power < 0 and name != "%" else 1,
+        power,
     )
 
 
@@ -89,6 +96,14 @@ def figure_of(text: str, separators: Separators | None = None) -> Figure | None:
         if found := _pattern(each).fullmatch(text.strip()):
             return _figure(found, each)
     return None
+
+
+def is_date(text: str, figure: Figure) -> bool:
+    """Whether the figure is a year, or part of a date or a time."""
+    if not figure.text.isdecimal():
+        return False
+    beside = _DATE_BEFORE.search(text[: figure.start][-12:]) or _DATE_AFTER.match(text, figure.end)
+    return 1900 <= figure.value <= 2100 or (beside is not None and figure.value < 60)
 
 
 def cuts_a_number(text: str, start: int, end: int) -> bool:

@@ -1,19 +1,17 @@
 """Figures that no link keeps, and that look like what a source used to hold. The wording that it knows is English."""
 
-import calendar
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from office_mcp.links.figures import Figure, figures_in
+from office_mcp.links.figures import MONTHS, Figure, figures_in, is_date
 from office_mcp.links.places import Passage
 from office_mcp.links.records import EarlierValue
 from office_mcp.links.status import LinkStatus
 from office_mcp.links.value_text import ENGLISH
 from office_mcp.model.arguments import Json
 
-_MONTHS = "|".join(sorted({*calendar.month_name[1:], *calendar.month_abbr[1:], "Sept"}, key=len, reverse=True))
-_MONTH = re.compile(rf"\b(?:{_MONTHS})\b")
+_MONTH = re.compile(rf"\b(?:{MONTHS})\b")
 _PERIODS = r"(?:day|week|month|quarter|half|year|period)"
 _EARLIER = rf"\b(?:(?:prior|previous|preceding|last)[\s-]+{_PERIODS}|{_PERIODS}\s+(?:ago|earlier|before))\b"
 _LABEL = re.compile(rf"{_EARLIER}|\b(?:previously|formerly|restated|budget|target|forecast)\b", re.IGNORECASE)
@@ -22,11 +20,9 @@ _COMPARISON = r"\b(?:from|against|versus|vs\.?|compared\s+(?:with|to)|than|on|ov
 _INTRODUCED = re.compile(r"\b(?:from|against|versus|vs\.?|compared\s+(?:with|to))\s+(?:about\s+)?$", re.IGNORECASE)
 _COMPARED_LATER = re.compile(rf"(?:{_COMPARISON}|\b(?:up|down|and|but))\b.*", re.IGNORECASE | re.DOTALL)
 _COMPARED_EARLIER = re.compile(r".*\b(?:to|and|but|now)\b", re.IGNORECASE | re.DOTALL)
-_OPENING = re.compile(rf"(?:^|[.!?]\s+)((?:(?:in|for)\s+)?(?:the\s+|a\s+)?(?:{_EARLIER}|{_MONTHS})),[^,;.]*$", re.I)
+_OPENING = re.compile(rf"(?:^|[.!?]\s+)((?:(?:in|for)\s+)?(?:the\s+|a\s+)?(?:{_EARLIER}|{MONTHS})),[^,;.]*$", re.I)
 _BREAK = re.compile(r"[,;\n\v]|[.!?](?:\s|$)|\s[–—-]\s")
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|some|nearly|almost|approximately|approx\.)\s+|~\s?)$", re.I)
-_DATE_BEFORE = re.compile(rf"(?:\d[-/:]|\b(?:{_MONTHS})\s)$")
-_DATE_AFTER = re.compile(rf"[-/:]\d|\s(?:{_MONTHS})\b")
 _CONTEXT = 60
 
 
@@ -60,18 +56,11 @@ class _Mention:
         return bool(_INTRODUCED.search(self.before) or _LABEL.search(self.clause) or _HEADING.search(self.clause))
 
 
-def _is_date(text: str, figure: Figure) -> bool:
-    if not figure.text.isdecimal():
-        return False
-    beside = _DATE_BEFORE.search(text[: figure.start][-12:]) or _DATE_AFTER.match(text, figure.end)
-    return 1900 <= figure.value <= 2100 or (beside is not None and figure.value < 60)
-
-
 def _mentions(passage: Passage, statuses: Sequence[LinkStatus]) -> Iterator[_Mention]:
     styles = sorted({status.link.separators for status in statuses} or {ENGLISH})
     for separators in styles:
         text = passage.text
-        figures = [figure for figure in figures_in(text, separators) if not _is_date(text, figure)]
+        figures = [figure for figure in figures_in(text, separators) if not is_date(text, figure)]
         starts, ends = [0, *(figure.end for figure in figures)], [*(figure.start for figure in figures[1:]), len(text)]
         for figure, start, end in zip(figures, starts, ends, strict=False):
             yield _Mention(passage, figure, text[start : figure.start][-200:], text[figure.end : end][:200])

@@ -9,6 +9,7 @@ from office_mcp.links.content import Content
 from office_mcp.links.link_parts import StoredLinks, WriteLinks
 from office_mcp.links.records import DeckPlace, Link, WordPlace, dump_links, load_links
 from office_mcp.model.arguments import Json
+from office_mcp.model.charts import Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 
@@ -32,6 +33,10 @@ class Passage:
     """The stretches of the text that links keep."""
     headings: str = ""
     """Those of a table cell's row and column."""
+    corner: str = ""
+    """The first cell of its table, which often gives the unit."""
+    is_margin: bool = False
+    """It is in a header or footer, where a bare number counts pages."""
 
 
 TargetT = TypeVar("TargetT", bound=LinkTarget)
@@ -68,6 +73,10 @@ class LinkPlaces(ABC, Generic[TargetT]):
     def facts(self, link: Link) -> Json:
         """Returns further facts for the report of a refresh."""
         return {}
+
+    @abstractmethod
+    def charts(self) -> Iterator[tuple[Json, Plot]]:
+        """Yields each chart's place and data."""
 
     @abstractmethod
     def passages(self, found: Sequence[tuple[Link, TargetT]]) -> Iterator[Passage]:

@@ -18,7 +18,7 @@ from office_mcp.model.places import Places
 from office_mcp.model.search.advice import advise_on_name, explain_unsupported
 from office_mcp.model.search.ranking import Entry
 from office_mcp.model.series import Row, RowSource
-from office_mcp.model.sources import Block, Source
+from office_mcp.model.sources import Block, LabelledNumber, Source
 from office_mcp.model.storage import Storage
 from office_mcp.model.view import Check, View
 
@@ -84,6 +84,8 @@ class App:
     places: Places = field(default_factory=Places)
     cells: Callable[[Document, Source], Block] | None = None
     """Only for an app whose documents can be a link's source."""
+    numbers: Callable[[Document], list[LabelledNumber]] | None = None
+    """Only for an app against whose documents others can be tied out."""
     rows: Callable[[Document, RowSource], list[Row]] | None = None
     """Only for the app that reads lists: the rows that an operation on any document names."""
     scheduler: Scheduler | None = None

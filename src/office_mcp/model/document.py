@@ -12,7 +12,7 @@ from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.capabilities import Capabilities
 from office_mcp.model.layout import Layout
 from office_mcp.model.report import Report
-from office_mcp.model.sources import Block, Source
+from office_mcp.model.sources import Block, LabelledNumber, Source
 from office_mcp.settings import Settings
 
 Backend = Literal["addin", "com", "file"]
@@ -97,6 +97,9 @@ class Document(Protocol):
 
     def cells(self, source: Source) -> Block:
         """The content of a workbook's cells, for a link in another app's document."""
+
+    def numbers(self) -> list[LabelledNumber]:
+        """Every number of a workbook with its labels, for the tie-out of another app's document."""
 
     def content(self) -> bytes:
         """The whole file after the earlier operations, decrypted and in the modern format."""

@@ -42,6 +42,23 @@ class Source(Arguments):
     """None for a name or a table, and for an address that has not been read yet."""
 
 
+@dataclass(frozen=True, slots=True)
+class LabelledNumber:
+    """A number of a workbook, with the words that say what it is."""
+
+    cell: str
+    value: float
+    is_percentage: bool
+    """By its number format."""
+    labels: tuple[str, ...]
+    """Of its row, then of its column."""
+    surroundings: tuple[str, ...]
+    """Its sheet's name, its block's first heading, and the titles at the sheet's top."""
+    name: str | None
+    is_certain: bool
+    """False for a formula's result that is only an estimate."""
+
+
 @dataclass(frozen=True)
 class Block:
     """The content of a link's source cells."""

@@ -28,7 +28,7 @@ from office_mcp.model.layout import Layout
 from office_mcp.model.live import CopyUnavailable, OpenDocument, Reading
 from office_mcp.model.operation import Operation, Primitive, Recipe
 from office_mcp.model.report import Report
-from office_mcp.model.sources import Block, Source
+from office_mcp.model.sources import Block, LabelledNumber, Source
 from office_mcp.model.storage import CannotSettle
 from office_mcp.ooxml import encryption
 from office_mcp.ooxml.formats import CONVERTED, FORMATS, require_modern_format
@@ -130,6 +130,12 @@ class Draft(ABC):
             raise OfficeError(Code.INVALID_ARGUMENT, "A link's source must be an Excel workbook.", quote=self.name)
         with self.reading():
             return self.target.app.cells(self, source)
+
+    def numbers(self) -> list[LabelledNumber]:
+        if self.target.app.numbers is None:
+            raise OfficeError(Code.INVALID_ARGUMENT, "A tie-out needs an Excel workbook.", quote=self.name)
+        with self.reading():
+            return self.target.app.numbers(self)
 
     @cached_property
     def path(self) -> Path | None:
@@ -269,7 +275,9 @@ class FileDraft(Draft):
         self._read_for_step = None
         edit_file(self.model, primitive)
         self.target.app.storage.changes_done(self.model)
-        step.confirm(self)
+        # A replay for an undo repeats what was confirmed when it was done, and its result is compared with the file.
+        if self.trace != "inverse":
+            step.confirm(self)
         self.steps.append(step)
 
     def read_all(self, probes: Sequence[Probe[StateT]]) -> list[StateT]:

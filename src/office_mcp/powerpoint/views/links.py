@@ -1,5 +1,6 @@
 """The links view and the links_current check, for a deck."""
 
+from office_mcp.links.tie_out.views import TieOut
 from office_mcp.links.views import Links, LinksCurrent
 from office_mcp.powerpoint.recipes.links.places import DeckPlaces
 
@@ -13,4 +14,10 @@ class DeckLinks(Links):
 class DeckLinksCurrent(LinksCurrent):
     __doc__ = LinksCurrent.__doc__
     check = "links_current"
+    places = DeckPlaces
+
+
+class DeckTieOut(TieOut):
+    __doc__ = TieOut.__doc__
+    view = "tie_out"
     places = DeckPlaces

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.links.content import Content
+from office_mcp.links.figures import Figure
 from office_mcp.links.new_links import (
     ChartToLink,
     NewChartLink,
@@ -14,8 +15,11 @@ from office_mcp.links.new_links import (
     NewTableLink,
     require_whole_number,
 )
+from office_mcp.links.places import Passage
 from office_mcp.links.records import Link
 from office_mcp.links.refreshing import Refresh, Removal
+from office_mcp.links.tie_out.views import LinkAgreeing
+from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.charts.parts import require_replaceable_data
@@ -26,7 +30,14 @@ from office_mcp.powerpoint.package.charts import chart_part
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.primitives.text import Search
-from office_mcp.powerpoint.recipes.links.places import DeckLinkTarget, DeckPlaces, place_of, plot_of, text_with_cells
+from office_mcp.powerpoint.recipes.links.places import (
+    DeckLinkTarget,
+    DeckPlaces,
+    cell_spans,
+    place_of,
+    plot_of,
+    text_with_cells,
+)
 
 _WORKBOOK = "Monthly.xlsx"
 
@@ -91,6 +102,28 @@ class LinkFigure(NewFigureLink, _OnSlide):
         shape, found = matches[(self.occurrence or 1) - 1]
         require_whole_number(found.string, *found.span())
         return self.make_link(document, shape, found[0], found.span())
+
+
+class LinkFigures(LinkAgreeing):
+    __doc__ = LinkAgreeing.__doc__
+    op = "link_figures"
+    places = DeckPlaces
+
+    def link_at(self, document: Document, passage: Passage, figure: Figure, arguments: Json) -> Operation | None:
+        # Notes, alternative text and the like cannot hold a link.
+        if "place" in (where := passage.where):
+            return None
+        shape = next(each for each in document.file(Deck).slide(where["slide"]).walk() if each.id == where["shape"])
+        cell = where.get("row", 0) - 1, where.get("column", 0) - 1
+        start = figure.start + next((at for *place, at, _ in cell_spans(shape) if tuple(place) == cell), 0)
+        starts = [
+            found.start()
+            for found in Search(find=figure.text, match_case=True).pattern.finditer(text_with_cells(shape))
+        ]
+        if start not in starts:
+            return None
+        place = {"slide": where["slide"], "shape": shape.id, "occurrence": starts.index(start) + 1}
+        return LinkFigure.parse(arguments | place, "the link")
 
 
 class LinkTable(NewTableLink, _OnSlide):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from office_mcp.links.content import Content, digest, digest_of, linked_rows, row_sources
 from office_mcp.links.places import LinkPlaces, LinkTarget, Passage
 from office_mcp.links.records import DeckPlace, Link
+from office_mcp.model.arguments import Json
 from office_mcp.model.charts import ChartLook, Plot
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.charts.parts import read_chart
@@ -20,6 +21,7 @@ from office_mcp.powerpoint.package.passages import passages_of
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.primitives.charts import WriteChart
 from office_mcp.powerpoint.primitives.text import ShapeSplices, Splice, SpliceText, apply_splices
+from office_mcp.powerpoint.probes import FOOTER_ROLES
 from office_mcp.powerpoint.recipes.routes import route_edits
 from office_mcp.powerpoint.recipes.tables import UpdateTable
 
@@ -40,7 +42,7 @@ def text_with_cells(shape: Shape) -> str:
     return shape.text or "\n".join(map("\t".join, shape.cell_texts))
 
 
-def _cell_spans(shape: Shape) -> Iterator[tuple[int, int, int, str]]:
+def cell_spans(shape: Shape) -> Iterator[tuple[int, int, int, str]]:
     """Each cell's row and column from 0, where it starts in the wording, and its text."""
     start = 0
     for row, texts in enumerate(shape.cell_texts):
@@ -149,7 +151,7 @@ class DeckPlaces(LinkPlaces[DeckLinkTarget]):
             rows = {"values": content, "row": first, "column": link.region.column}
             yield UpdateTable.parse(table | rows | {"insert_rows": added, "delete_rows": gone}, "the linked table")
         elif shape.text is None:
-            row, column, at, text = [cell for cell in _cell_spans(shape) if cell[2] <= start][-1]
+            row, column, at, text = [cell for cell in cell_spans(shape) if cell[2] <= start][-1]
             cell = {"row": row + 1, "column": column + 1, "values": [[text[: start - at] + content + text[end - at :]]]}
             yield UpdateTable.parse(table | cell, "the linked cell")
         else:
@@ -164,6 +166,13 @@ class DeckPlaces(LinkPlaces[DeckLinkTarget]):
             update={"place": place_of(deck, target.slide, deck.slide(target.slide).at(target.shape.path), span)}
         )
 
+    def charts(self) -> Iterator[tuple[Json, Plot]]:
+        deck = self.document.file(Deck)
+        for number in range(1, len(deck) + 1):
+            for shape in deck.slide(number).walk():
+                if plot := plot_of(shape):
+                    yield {"slide": number, "shape": shape.id}, plot
+
     def passages(self, found: Sequence[tuple[Link, DeckLinkTarget]]) -> Iterator[Passage]:
         deck = self.document.file(Deck)
         for number in range(1, len(deck) + 1):
@@ -174,9 +183,8 @@ class DeckPlaces(LinkPlaces[DeckLinkTarget]):
                     for link, target in found
                     if (target.slide, target.shape.path) == (number, shape.path)
                 ]
-                whole = Passage(
-                    {"slide": number, "shape": shape.id}, shape.text or "", [target.span for _, target in own]
-                )
+                where, spans = {"slide": number, "shape": shape.id}, [target.span for _, target in own]
+                whole = Passage(where, shape.text or "", spans, is_margin=shape.role in FOOTER_ROLES)
                 yield from [whole] if shape.table is None else self._cells(shape, whole, [link for link, _ in own])
             for each in passages_of(slide):
                 if each.place not in ("shapes", "tables") and not each.is_duplicate:
@@ -188,9 +196,9 @@ class DeckPlaces(LinkPlaces[DeckLinkTarget]):
         texts = shape.cell_texts
         places = [[(row, column) for column in range(len(cells))] for row, cells in enumerate(texts)]
         kept = {place for link in links for row in linked_rows(link, places) or () for place in row}
-        for row, column, at, text in _cell_spans(shape):
+        for row, column, at, text in cell_spans(shape):
             if (row, column) not in kept:
                 linked = [(start - at, end - at) for start, end in whole.linked]
                 headings = f"{texts[row][0]} | {''.join(texts[0][column : column + 1])}" if row else ""
                 where = whole.where | {"row": row + 1, "column": column + 1}
-                yield replace(whole, where=where, text=text, linked=linked, headings=headings)
+                yield replace(whole, where=where, text=text, linked=linked, headings=headings, corner=texts[0][0])

@@ -5,13 +5,18 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.links.content import digest
+from office_mcp.links.figures import Figure
 from office_mcp.links.new_links import ChartToLink, NewChartLink, NewFigureLink, NewTableLink, require_whole_number
+from office_mcp.links.places import Passage
 from office_mcp.links.records import BOOKMARK, TAG, Link, WordPlace
 from office_mcp.links.refreshing import Refresh, Removal
+from office_mcp.links.tie_out.views import LinkAgreeing
+from office_mcp.model.arguments import Json
 from office_mcp.model.charts import Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.charts.parts import require_replaceable_data
+from office_mcp.word.analysis.search import pattern_for
 from office_mcp.word.package.charts import LocatedChart
 from office_mcp.word.package.controls import CONTROL, ContentControl, controls_of
 from office_mcp.word.package.text_map import TextMap
@@ -94,6 +99,24 @@ class LinkFigure(NewFigureLink, TextTarget):
             fresh = span_in(document.file(WordFile), span.story, span.index, span.start, span.end)
             yield WrapText(span=fresh, tag=mark, title=name)
         yield from self.store_link(places, link)
+
+
+class LinkFigures(LinkAgreeing):
+    __doc__ = LinkAgreeing.__doc__
+    op = "link_figures"
+    places = WordPlaces
+
+    def link_at(self, document: Document, passage: Passage, figure: Figure, arguments: Json) -> Operation | None:
+        starts = [found.start() for found in pattern_for(figure.text, True, False).finditer(passage.text)]
+        if figure.start not in starts:
+            return None
+        link = LinkFigure.parse(arguments | passage.where | {"occurrence": starts.index(figure.start) + 1}, "the link")
+        try:
+            (span,) = require_wrappable(document, link.spans(document), may_be_a_value=True)
+            _control_around(document, span)
+        except OfficeError:
+            return None
+        return link
 
 
 def _plan_bookmarks(document: Document, spans: Mapping[str, tuple[str, int, int]]) -> Iterator[Operation]:

@@ -13,7 +13,7 @@ from office_mcp.model.charts import ChartLook, Plot
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.xml import Element
-from office_mcp.word.package.charts import LocatedChart, charts_by_paragraph
+from office_mcp.word.package.charts import LocatedChart, charts_by_paragraph, charts_in
 from office_mcp.word.package.controls import CONTROL, ContentControl
 from office_mcp.word.package.stories import Story, describe_location
 from office_mcp.word.package.tables import TABLE, TableGrid
@@ -65,13 +65,13 @@ def _linked_cells(found: Sequence[tuple[Link, WordLinkTarget]]) -> set[Element]:
     return elements
 
 
-def _cell_headings(story: Story) -> dict[Element, str]:
-    """For each cell below a table's first row, the text of its row's first cell and of its column's heading."""
-    headings: dict[Element, str] = {}
+def _cell_headings(story: Story) -> dict[Element, tuple[str, str]]:
+    """For each cell below a table's first row, the headings of its row and column, and the table's first cell."""
+    headings: dict[Element, tuple[str, str]] = {}
     for grid in map(TableGrid, story.iter(TABLE)):
         top = grid.values(0) if grid.rows else []
         for line in filter(None, grid.cells[1:]):
-            headings |= {cell.element: f"{line[0].text} | {top[cell.column] or ''}" for cell in line}
+            headings |= {cell.element: (f"{line[0].text} | {top[cell.column] or ''}", top[0] or "") for cell in line}
     return headings
 
 
@@ -221,6 +221,12 @@ class WordPlaces(LinkPlaces[WordLinkTarget]):
             anchors = [anchor_at(document, story, index) for index in sorted({index for _, index, _ in own})]
             yield UnwrapControls(tag=mark, anchors=anchors, ids=[id for _, _, id in own] if own != found else [])
 
+    def charts(self) -> Iterator[tuple[Json, Plot]]:
+        file = self.document.file(WordFile)
+        for story in file.stories:
+            for number, chart in enumerate(charts_in(file, story), 1):
+                yield _where(story, chart=number), Plot.of(chart.read(file).data)
+
     def passages(self, found: Sequence[tuple[Link, WordLinkTarget]]) -> Iterator[Passage]:
         file = self.document.file(WordFile)
         controls = {target.held.element for _, target in found if isinstance(target.held, ContentControl)}
@@ -238,5 +244,6 @@ class WordPlaces(LinkPlaces[WordLinkTarget]):
                         describe_location(story.name, index),
                         text,
                         linked,
-                        "" if cell is None else headings.get(cell, ""),
+                        *(("", "") if cell is None else headings.get(cell, ("", ""))),
+                        is_margin=story.name.startswith(("header", "footer")),
                     )

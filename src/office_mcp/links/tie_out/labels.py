@@ -1,0 +1,91 @@
+"""What a label or a clause says about a figure: its subject, its period and its unit. The wording known is English."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from office_mcp.links.figures import MONTHS
+
+PRIOR = ("scenario", "prior")
+
+_SPANS = r"(?:day|week|month|quarter|half|year|period)"
+_ORDINALS = ("first", "second", "third", "fourth")
+_PERIOD = re.compile(
+    rf"\b(?:(?P<month>(?-i:{MONTHS}|{MONTHS.upper()}))(?:[-' ](?P<short_year>[23]\d)(?![\d,.]))?"
+    r"|(?:FY ?|CY ?)?(?P<year>(?:19|20)\d\d)[AEFB]?|FY ?'?(?P<fiscal>\d\d)[AEFB]?"
+    rf"|(?P<part>Q[1-4]|H[12])|(?P<ordinal>{'|'.join(_ORDINALS)})[ -](?P<of>quarter|half)"
+    r"|year (?P<nth>\d\d?)"
+    rf"|(?P<prior>(?:prior|previous|preceding|last)(?:[ -]{_SPANS})?"
+    rf"|{_SPANS} (?:ago|earlier|before)|previously|[PL][YM])"
+    r"|(?P<scenario>budget|forecast|target|plan)(?:ed|s|ned)?)\b",
+    re.IGNORECASE,
+)
+_MONEY = r"(?:[$£€¥₹]|\b(?:USD|GBP|EUR|CHF|in))\s?"
+_UNITS = {
+    3: re.compile(rf"{_MONEY}(?:['’]?000s?|k|thousands?)\b|['’(]000s?\b|\((?:k|thousands?)\)", re.IGNORECASE),
+    6: re.compile(rf"{_MONEY}(?:m|mm|mn|millions?)\b|\((?:m|mm|mn|millions?)\)", re.IGNORECASE),
+    9: re.compile(rf"{_MONEY}(?:b|bn|billions?)\b|\((?:bn|billions?)\)", re.IGNORECASE),
+}
+_PERCENT = re.compile(r"%|\bper ?cent", re.IGNORECASE)
+_SAYS_NOTHING = """a an and the of in on at to for by from with is are was were be been has have had it its our we this
+that as or total totals amount value figure number no actual actuals current usd gbp eur chf k m mm mn bn thousand
+thousands million millions billion billions percent cent pct"""
+_NOISE = frozenset(_SAYS_NOTHING.split())
+_SAME_MEANING = (
+    "revenue sale turnover",
+    "cost expense expenditure spend spending spent",
+    "profit earning loss",
+    "growth grew grow change increase increased decrease decreased variance movement",
+    "headcount employee staff",
+)
+_USUAL_WORD = {word: group.split()[0] for group in _SAME_MEANING for word in group.split()}
+
+Period = tuple[str, str]
+"""Its kind and its value, such as ("month", "mar")."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """The meaning of some words."""
+
+    words: frozenset[str]
+    periods: frozenset[Period]
+    power: int
+    """Of ten, in a unit such as £m. Zero if it names none."""
+    is_percentage: bool
+
+
+def _periods_of(found: re.Match[str]) -> list[Period]:
+    short = found["short_year"] or found["fiscal"]
+    ordinal = found["ordinal"] and f"{found['of'][0]}{_ORDINALS.index(found['ordinal'].lower()) + 1}"
+    periods = {
+        "month": (found["month"] or "")[:3],
+        "year": found["year"] or found["nth"] or (short and f"20{short}"),
+        "part": found["part"] or ordinal,
+        "scenario": PRIOR[1] if found["prior"] else found["scenario"],
+    }
+    return [(kind, value.lower()) for kind, value in periods.items() if value]
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes")) else re.sub(r"(?<=\w\w[^s])s$", "", word)
+
+
+@lru_cache(maxsize=4096)
+def read_label(text: str) -> Label:
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b|['’(£$€]000s?\b", "", _PERIOD.sub(" ", text)).casefold())
+    subject = (_singular(word) for word in words if word not in _NOISE)
+    return Label(
+        frozenset(_USUAL_WORD.get(word, word) for word in subject),
+        frozenset(period for found in _PERIOD.finditer(text) for period in _periods_of(found)),
+        next((power for power, unit in _UNITS.items() if unit.search(text)), 0),
+        bool(_PERCENT.search(text)),
+    )
+
+
+def are_at_odds(one: frozenset[Period], other: frozenset[Period]) -> bool:
+    """Whether both name a month, a year or a part of one, and not the same."""
+    kinds = {kind for kind, _ in one} & {kind for kind, _ in other} - {"scenario"}
+    return bool(kinds - {kind for kind, _ in one & other})
