@@ -1,6 +1,7 @@
 """Old and foreign formats are read and converted, are never written, and say what was not read."""
 
 import io
+import os
 import random
 import shutil
 import tempfile
@@ -18,7 +19,6 @@ from office_mcp.errors import OfficeError
 from office_mcp.ooxml.formats import app_of
 from tests.conversion.samples.make import FORMULAS
 from tests.support.packages import new_findings
-from tests.support.shared import shared_path
 
 ROWS = [["Müller", 120.5, {"date": "2026-04-03"}, True], ["東京", 80, {"date": "2026-05-01"}, False]]
 
@@ -155,9 +155,16 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(folder, seed):
                 assert error.code.name == "DOCUMENT_UNREADABLE"
 
 
+def office_samples():
+    """Files that only Office can write, from tafia/calamine, apache/poi and JanMarvin/openxlsx-data."""
+    if "OFFICE_SAMPLES" not in os.environ:
+        pytest.skip("OFFICE_SAMPLES does not name a folder with the files that these tests name")
+    return Path(os.environ["OFFICE_SAMPLES"])
+
+
 def test_binary_workbooks_that_excel_wrote_have_the_values_that_calamine_reads(agent, folder):
     """LibreOffice cannot write .xlsb, so there is no sample of our own."""
-    for source in sorted(shared_path("old-formats").glob("*.xlsb")):
+    for source in sorted(office_samples().glob("*.xlsb")):
         target, _ = exported(agent, shutil.copyfile(source, folder / source.name), ".xlsx")
         theirs, ours = CalamineWorkbook.from_path(source), CalamineWorkbook.from_path(target)
         for name in ours.sheet_names:
@@ -180,7 +187,7 @@ def test_binary_workbooks_that_excel_wrote_have_the_values_that_calamine_reads(a
 )
 def test_files_that_office_encrypted_open_with_their_passwords(agent, folder, monkeypatch, name, password, text):
     monkeypatch.setattr(tempfile, "tempdir", str(folder / "no temporary file may be made"))
-    path = shutil.copyfile(shared_path("old-formats/encrypted") / name, folder / name)
+    path = shutil.copyfile(office_samples() / "encrypted" / name, folder / name)
     assert "password is wrong" in agent.call("office_read", document=path, password="guess").message
     view = {"view": "range", "options": {"range": "A1:B2"}} if ".xl" in name else {}
     assert text in str(agent.call("office_read", document=path, password=password, **view).succeeded())

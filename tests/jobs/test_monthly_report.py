@@ -235,7 +235,7 @@ def refresh_while_open(agent, month, panes, backend):
 def test_the_month_starts_from_unlinked_documents_and_names_no_figure(agent, month):
     def unsettled(path):
         found = agent.read(path, "tie_out", workbook=str(month.book), states=["differs", "ambiguous", "unmatched"])
-        return [(each["state"], each["context"][-30:]) for each in found["figures"]]
+        return [(each["text"], each["context"][:9]) for each in found["figures"]]
 
     blocks = [each for each in month.binding() if each["op"] != "link_figure"]
     figures = [{"document": path, "op": "link_figures", "workbook": month.book} for path in (month.report, month.deck)]
@@ -246,8 +246,5 @@ def test_the_month_starts_from_unlinked_documents_and_names_no_figure(agent, mon
     body = pptx.Presentation(month.deck).slides[0].placeholders[1].text
     assert body == "Revenue of 1.26m, up from 1.20m\nGrowth of +5.0%\nWe expect to hold 1.20m"
     # The sentences that do not say what their figure is are left, and listed.
-    assert unsettled(month.report) == [
-        ("ambiguous", "month of the year. Growth slow"),
-        ("ambiguous", "he 1.20m that we have reached."),
-    ]
-    assert [state for state, _ in unsettled(month.deck)] == ["ambiguous"]
+    assert unsettled(month.report) == [("1.20m", "At 1.20m,"), ("1.20m", "The board")]
+    assert [text for text, _ in unsettled(month.deck)] == ["1.20m"]

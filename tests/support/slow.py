@@ -48,12 +48,19 @@ _REPEATS = (
 )
 
 
+# These need files that the corpus lacks.
+_WITH_OTHER_FILES = (
+    "conversion/test_old_formats.py::test_binary_workbooks_that_excel_wrote",
+    "conversion/test_old_formats.py::test_files_that_office_encrypted",
+)
+
+
 def _is_left_out(item):
     name = item.nodeid.removeprefix("tests/")
     recipe_in_a_pane = name.startswith("excel/analysis/") and "addin" in item.name
     if (is_on_corpus(item) or recipe_in_a_pane) and zlib.crc32(item.name.encode()) % 2:
         return True
-    return name.startswith(_REPEATS)
+    return name.startswith(_REPEATS + _WITH_OTHER_FILES)
 
 
 def pytest_collection_modifyitems(config, items):

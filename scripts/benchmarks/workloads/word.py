@@ -114,6 +114,7 @@ WORKLOADS = Workloads(
         "link_figure": Each(lambda i: _at(i, **_source(i, "B2"))),
         "link_table": Each(lambda i: _table(i, **_source(i, "A1:B3"))),
         "link_chart": Each(lambda i: {"chart": i + 1, **_source(i, "A1:B3")}, "insert_chart"),
+        "link_figures": Once(lambda n: {"workbook": WORKBOOK}),
         "refresh_links": Once(lambda n: {}, "link_figure"),
         "unlink": Each(lambda i: {"links": [f"Link{i}"]}, "link_figure"),
         "define_style": Each(lambda i: {"name": f"Clause {i}", "bold": True}),
