@@ -61,11 +61,11 @@ def test_the_same_calls_on_a_template(agent, folder, template):
 
 @pytest.mark.parametrize("source", corpus("pptx"))
 def test_the_slides_fit_any_decks_own_design(agent, folder, source):
-    path = shutil.copy(source, folder)
+    path = shutil.copyfile(source, folder / source.name)
     before, count = source.read_bytes(), agent.read(path)["slide_count"]
     agent.edit(path, *SLIDES, expect=[{"check": "no_layout_faults"}])
     assert agent.read(path)["slide_count"] >= count + 12
-    assert new_findings(before, (folder / source.name).read_bytes()) == []
+    assert new_findings(before, path.read_bytes()) == []
 
 
 @pytest.mark.parametrize("backend", ["addin", "com"])
