@@ -16,6 +16,7 @@ _REPEATS = (
     "jobs/test_company_deck.py::test_a_deck_on_the_company_template[addin]",
     "jobs/test_board_deck.py::test_the_slides_fit_any_decks_own_design",
     "jobs/test_board_deck.py::test_an_open_deck_gets_the_same_slides",
+    "powerpoint/test_composition.py::test_any_content_is_composed_whole_or_refused",
     "jobs/test_inherited_model.py::test_repair_flex_and_undo[addin]",
     "jobs/test_inherited_model.py::test_extend_the_model[addin]",
     "jobs/test_redline.py::test_answering_the_redline[addin]",
