@@ -53,6 +53,7 @@ SENTENCES = {
     ],
     "In 2027 the South took £789k.": [("£789k", "differs", "Regions!C3")],
     "Freight was 519. Freight on A-17 was 519.": [("519", "ambiguous", None), ("519", "agrees", "Orders!B19")],
+    "Offices are let at £1.50 a month in months 13 to 24.": [("£1.50", "unmatched", None)],
     "Revenue came from 3 regions.": [("3", "unmatched", None)],
     "5.2\tSee clause 7.1 and 7.2, Table 3 and page 12, of 14 March 2026, at 10:30.": [],
 }

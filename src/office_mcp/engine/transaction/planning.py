@@ -1,6 +1,7 @@
 """Running a transaction's operations on drafts, which gives a writer for each document."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from office_mcp.engine.outcome import Call
@@ -13,6 +14,7 @@ from office_mcp.engine.transaction.guard import Guard
 from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.office_copies import OfficeCopy, OfficeCopyWriter
 from office_mcp.engine.transaction.parsing import Transaction, attributing_errors
+from office_mcp.engine.transaction.steps import Step
 from office_mcp.engine.transaction.writers import Expectations, FileWriter, Writer
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.live import CopyUnavailable
@@ -77,22 +79,27 @@ def _run_operations(
 ) -> None:
     total = len(transaction.operations)
 
-    def run(number: int) -> None:
+    def run(number: int, draft: Draft) -> None:
         target, operation = transaction.operations[number - 1]
         with attributing_errors(target, number if total > 1 else None):
             progress(f"Operation {number:,} of {total:,}: {operation.op}")
-            guards[target.key].run(drafts.of(target), operation)
+            guards[target.key].run(draft, operation)
 
     for target, operation, numbers in _combine_operations(transaction, drafts, guards, combine):
+        draft = drafts.of(target)
         if len(numbers) == 1:
-            run(numbers[0])
+            run(numbers[0], draft)
             continue
+        done = len(draft.steps)
         try:
-            guards[target.key].run(drafts.of(target), operation)
+            guards[target.key].run(draft, operation)
         except OfficeError:
-            # One by one, they tell which of them is at fault.
+            # One by one, on the document as it was before them, they tell which of them is at fault.
+            trial = FileDraft(replace(draft.context, cells=0), target, draft.as_file().original)
+            for step in draft.steps[:done]:
+                trial.apply(Step(step.primitive))
             for number in numbers:
-                run(number)
+                run(number, trial)
             raise
     for target in transaction.targets:
         for operation in (draft := drafts.of(target)).finishing:

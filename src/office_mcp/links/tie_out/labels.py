@@ -22,14 +22,15 @@ _PERIOD = re.compile(
 )
 _MONEY = r"(?:[$£€¥₹]|\b(?:USD|GBP|EUR|CHF|in))\s?"
 _UNITS = {
-    3: re.compile(rf"{_MONEY}(?:['’]?000s?|k|thousands?)\b|['’(]000s?\b|\((?:k|thousands?)\)", re.IGNORECASE),
-    6: re.compile(rf"{_MONEY}(?:m|mm|mn|millions?)\b|\((?:m|mm|mn|millions?)\)", re.IGNORECASE),
-    9: re.compile(rf"{_MONEY}(?:b|bn|billions?)\b|\((?:bn|billions?)\)", re.IGNORECASE),
+    3: re.compile(rf"{_MONEY}(?:['’]?000s?|k)\b|['’(]000s?\b|\(k\)|\bthousands?\b", re.IGNORECASE),
+    6: re.compile(rf"{_MONEY}(?:m|mm|mn)\b|\((?:m|mm|mn)\)|\bmillions?\b", re.IGNORECASE),
+    9: re.compile(rf"{_MONEY}(?:b|bn)\b|\(bn\)|\bbillions?\b", re.IGNORECASE),
 }
 _PERCENT = re.compile(r"%|\bper ?cent", re.IGNORECASE)
 _SAYS_NOTHING = """a an and the of in on at to for by from with is are was were be been has have had it its our we this
 that as or total totals amount value figure number no actual actuals current usd gbp eur chf k m mm mn bn thousand
-thousands million millions billion billions percent cent pct"""
+thousands million millions billion billions percent cent pct per day days week weeks month months
+quarter quarters year years"""
 _NOISE = frozenset(_SAYS_NOTHING.split())
 _SAME_MEANING = (
     "revenue sale turnover",

@@ -165,7 +165,9 @@ class Workbook:
             if len(values) > 1 and _chance(statement, sorted(values)) > _MOST_CHANCE * (10 if is_whole else 1):
                 return Match("ambiguous", fitting, "Several cells have these labels, so the number may fit by chance.")
             return Match("agrees", fitting[:1])
-        if not (is_whole or len(values) == 1) or self._is_of_another_time(statement, cells[0]):
+        # One word in common with a column's heading does not make a figure that row's.
+        is_sole = len(values) == 1 and all(subject <= statement.label.words for subject in cells[0].subjects[:1])
+        if not (is_whole or is_sole) or self._is_of_another_time(statement, cells[0]):
             return None
         nearest = min(cells, key=lambda cell: abs(cell.size - statement.size))
         if not nearest.number.is_certain:
@@ -173,7 +175,7 @@ class Workbook:
         if _lacks_a_unit(statement, nearest):
             return Match("ambiguous", [nearest], "The digits fit, in a unit that one side does not state.")
         is_near = nearest.size / _FURTHEST_SLIP <= statement.size <= nearest.size * _FURTHEST_SLIP
-        is_amount = statement.figure.has_unit or statement.size >= 1000
+        is_amount = nearest.is_percentage or min(statement.size, nearest.size) >= 1000
         is_prose = statement.passage is not None and not statement.passage.headings
         return Match("differs", [nearest]) if is_near or is_amount or not is_prose else None
 

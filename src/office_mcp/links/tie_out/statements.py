@@ -16,7 +16,7 @@ from office_mcp.ooxml.charts.markup import point_text
 
 _NUMBERED = re.compile(
     r"(?:\b(?:clause|section|paragraph|article|schedule|appendix|annex|exhibit|chapter|part|page|slide|note|figure|fig"
-    r"|table|chart|item|step|phase|version|year|week|day|tier|level|no|pp?)s?\.?|[§#¶])\s*"
+    r"|table|chart|item|step|phase|version|year|month|week|day|tier|level|no|pp?)s?\.?|[§#¶])\s*"
     r"(?:\d[\w.()]*\s*(?:,|and|or|to|of|[-–])\s*)*$",
     re.IGNORECASE,
 )
@@ -144,7 +144,7 @@ def _statement(passage: Passage, figure: Figure, before: str, after: str, earlie
 
 
 _CONNECTING = read_label(
-    "up down against versus vs compared than about around over under growth rose fell rise fall month year quarter"
+    "up down against versus vs compared than about around over under growth rose fell rise fall"
 ).words
 
 

@@ -104,6 +104,7 @@ KEYWORDS = {
     "reconcile": "reconciliation, bank statement, ledger, unmatched, tick off",
     "replace_pattern": "regex, regexp",
     "sql": "sqlite, inner join, left join, running total",
+    "tie_out": "tick and tie, verify figures, check numbers against workbook, cross check, inconsistent figures",
     "unpivot": "melt, wide long, flatten",
     "update_rows_where": "conditional update, criteria",
     "write_reconciliation": "bank statement, ledger",
