@@ -160,7 +160,7 @@ KEYWORDS = {
     "insert_document": "merge documents, combine documents, join documents, append file",
     "apply_template": "house style, corporate template, restyle, clean up fonts, switch template, corporate design",
     "protect_document": "restrict editing, read only, lock",
-    "number_headings": "multilevel list, outline numbering, chapter numbers",
+    "number_headings": "multilevel, chapter numbers",
     "word.set_page": "restart page numbers, roman numerals",
     "pictures": "extract image, save image",
     "word.overview": "word count, statistics",

@@ -120,7 +120,7 @@ class InsertMarkdown(BlockRecipe):
 
     markdown: Annotated[Text, Field(max_length=_MOST_MARKDOWN)]
     """CommonMark with tables and strikethrough, and from Pandoc: `[^1]` footnotes; `$x$` and `$$x$$ {#eq:id}`;
-    `![Caption](a.png){#fig:id width=60%}`; `Table: Caption {#tbl:id}` before a table; `@fig:id` for its number; a
+    `{#fig:id width=60%}` after a picture; `Table: Caption {#tbl:id}` before a table; `@fig:id` for its number; a
     heading's `{#sec:id .appendix .landscape .newpage .unnumbered}`; and front matter with title, subtitle, author,
     date, abstract, header, footer, and the switches cover, toc, lof, lot and number-sections."""
     style: Name | None = None
