@@ -184,6 +184,10 @@ class Stream:
             raise NotModelled("deleting across the edge of a cell")
         if not self.content.tracking:
             self._drop_bookmarks(start, end)
+            # An equation is part of its paragraph's range (OMath.Range), though it has no units here.
+            staying = {unit.paragraph for unit in (*self.units[:start], *self.units[end:])}
+            for paragraph in {unit.node for unit in doomed if unit.kind == "mark"} - staying:
+                paragraph.remove_all("m:oMath", "m:oMathPara")
         erase(self.content, list(dict.fromkeys(unit.node for unit in doomed if unit.kind == "run")))
         opened = {unit.node for unit in doomed if unit.kind == "open"}
         for node in (unit.node for unit in doomed if unit.kind == "close" and unit.node in opened):
