@@ -47,7 +47,7 @@ REFUSALS = [
     (people("Sand", type="material", max_units=50), "INVALID_ARGUMENT", r"material resource has no max_units"),
     ({"op": "set_working_hours", "days": ["monday"], "shifts": ["22:00-06:00"]}, "INVALID_ARGUMENT", r"24:00"),
     ({"op": "save_baseline", "baseline": 11}, "INVALID_ARGUMENT", r"10"),
-    ({"op": "level_resources"}, "UNSUPPORTED_OPERATION", r"Only Project itself can level"),
+    ({"op": "reschedule_unfinished", "date": "Friday"}, "INVALID_ARGUMENT", r"not a date"),
     ({"op": "set_properties", "set": {"schedule_from_start": False}}, "UNSUPPORTED_OPERATION", r"Only Project"),
 ]
 

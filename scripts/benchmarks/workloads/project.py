@@ -67,8 +67,10 @@ WORKLOADS = Workloads(
         "set_properties": Each(lambda i: {"set": {"title": f"Launch {i}"}}),
         "save_baseline": Once(lambda n: {}),
         "clear_baseline": Once(lambda n: {}, "save_baseline"),
+        "level_resources": Once(lambda n: {}, "unlink_tasks"),
+        "reschedule_unfinished": Once(lambda n: {"date": "2027-03-12"}, "record_progress"),
         "calculate": Once(lambda n: {}),
         "save": Once(lambda n: {}),
     },
-    needing_office=frozenset({"open_plan", "close_plan", "save_plan_as", "level_resources"}),
+    needing_office=frozenset({"open_plan", "close_plan", "save_plan_as"}),
 )

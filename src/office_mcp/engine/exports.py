@@ -50,8 +50,8 @@ def export(services: Services, call: Call, source: Target, destination: str, opt
         draft = drafts.of(source)
         if not draft.conversion and (preparation := dispatch.preparation(app, kind, options)):
             draft.run(preparation)
-        if draft.conversion and kind == "pdf":
-            require_view(draft.conversion, app, "pdf", {})
+        if draft.conversion and kind in ("pdf", "png"):
+            require_view(draft.conversion, app, "pdf" if kind == "pdf" else "render", {})
         with draft.reading():
             made = make(_source(services, call, draft))
         if isinstance(draft, FileDraft):

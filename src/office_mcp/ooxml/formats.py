@@ -22,7 +22,8 @@ FORMATS = {
     ".potm": ("powerpoint", "application/vnd.ms-powerpoint.template.macroEnabled.main+xml"),
     ".ppsm": ("powerpoint", "application/vnd.ms-powerpoint.slideshow.macroEnabled.main+xml"),
 }
-APPS = {extension: app for extension, (app, _) in FORMATS.items()} | dict.fromkeys((".mpp", ".mpt", ".xml"), "project")
+_PLANS = (".mpp", ".mpt", ".xml", ".xer", ".pmxml")
+APPS = {extension: app for extension, (app, _) in FORMATS.items()} | dict.fromkeys(_PLANS, "project")
 CONVERTED = {
     **dict.fromkeys((".xls", ".xlt", ".xlsb", ".ods"), "excel"),
     **dict.fromkeys((".doc", ".dot"), "word"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import time
-from typing import Annotated, Self
+from typing import Annotated, Protocol, Self
 
 from pydantic import Field, StrictInt, model_validator
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json, nearest
-from office_mcp.model.document import Document
+from office_mcp.model.document import Document, Probe, StateT
 from office_mcp.project.package.plan import name_key
 from office_mcp.project.package.plan_file import PlanFile
 from office_mcp.project.package.working_time import WorkingClocks
@@ -17,6 +17,12 @@ from office_mcp.project.quantities import TimeUnits
 
 _FORMS = 'a unique id, else a row id; a name; or {"id": 3} or {"unique_id": 3} to say which'
 _IDENTITY = ("unique_id", "name")
+
+
+class PlanReader(Protocol):
+    """A document, or a trial copy of one."""
+
+    def read(self, probe: Probe[StateT]) -> StateT: ...
 
 
 class ExactId(Arguments):
@@ -107,7 +113,7 @@ def resources_named(document: Document, references: Sequence[Reference]) -> list
     return list(map(Finder(document, Resources, references), references))
 
 
-def by_row(document: Document, probe: Tasks | Resources) -> dict[int, Json]:
+def by_row(document: PlanReader, probe: Tasks | Resources) -> dict[int, Json]:
     return {row["id"]: row for row in document.read(probe).rows}
 
 
@@ -149,6 +155,6 @@ def time_units_of(document: Document) -> TimeUnits:
     return TimeUnits(day * 60, week * 60, month * day * 60, *(time.fromisoformat(values[name]) for name in fields[3:]))
 
 
-def clocks_of(document: Document) -> WorkingClocks:
+def clocks_of(document: PlanReader) -> WorkingClocks:
     default = document.read(Properties(fields=("calendar",))).values["calendar"]
     return WorkingClocks(document.read(Calendars()).calendars, str(default))

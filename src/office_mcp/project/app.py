@@ -3,6 +3,7 @@
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.app import App
 from office_mcp.project.analysis.fingerprinter import PlanFingerprinter
+from office_mcp.project.analysis.link_sources import read_source
 from office_mcp.project.com.control import SET_ASIDE_EXTENSION
 from office_mcp.project.com.forecasts import ProjectSchedules
 from office_mcp.project.package.storage import PlanStorage
@@ -16,6 +17,7 @@ def _none_open() -> OfficeError:
 APP = App(
     "project",
     PlanStorage(),
+    cells=read_source,
     scheduler=ProjectSchedules(),
     fingerprinter=PlanFingerprinter(),
     leaves_owner_file=False,

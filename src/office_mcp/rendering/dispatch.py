@@ -21,6 +21,13 @@ from office_mcp.rendering.requests import (
     RenderSource,
 )
 
+_PNG_OPTIONS = {
+    "word": ("page",),
+    "excel": ("sheet", "range"),
+    "powerpoint": ("slide",),
+    "project": ("page", "baseline", "filter", "outline_level"),
+}
+
 
 def pictures(app: str, source: RenderSource, options: RenderOptions) -> tuple[Json, list[bytes]]:
     """Render a document. Returns the reply's data and the PNG files."""
@@ -48,6 +55,9 @@ def pictures(app: str, source: RenderSource, options: RenderOptions) -> tuple[Js
 
 def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, Callable[[RenderSource], ExportResult]]:
     """The format and the function for an export. A wrong extension or option is refused before any work is done."""
+    if extension == ".png" and not options.picture:
+        options.only(f"a PNG from {app}", "overwrite", "force", "width", *_PNG_OPTIONS[app])
+        return "png", lambda source: _png(app, source, options)
     if app == "project":
         from office_mcp.rendering import project_plans
 
@@ -69,7 +79,7 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
         return "markdown", _markdown
     copies = [known for known, (owner, _) in FORMATS.items() if owner == app]
     if extension not in copies:
-        choices = [".pdf", *{"excel": [".csv"], "word": [".md"]}.get(app, []), *copies]
+        choices = [".pdf", ".png", *{"excel": [".csv"], "word": [".md"]}.get(app, []), *copies]
         fix = f"End the target in one of: {', '.join(choices)}."
         raise OfficeError(Code.INVALID_ARGUMENT, f"{app} cannot be exported to that.", quote=extension, fix=fix)
     options.only("a copy", "overwrite", "clean", "encrypt")
@@ -78,7 +88,7 @@ def exporter(app: str, extension: str, options: ExportOptions) -> tuple[Format, 
 
 def preparation(app: str, kind: Format, options: ExportOptions) -> Operation | None:
     """What to run on the draft before it is exported. A plain copy stays as the document is."""
-    if app != "word" or kind == "picture" or (kind == "copy" and not options.clean):
+    if app != "word" or kind in ("picture", "png") or (kind == "copy" and not options.clean):
         return None
     from office_mcp.word.recipes.field_updates import RefreshForExport
 
@@ -104,6 +114,16 @@ def _pdf(app: str, source: RenderSource, options: ExportOptions) -> ExportResult
     else:
         renderer, pdf = pages.whole_pdf(source)
     return ExportResult(renderer, pdf, {"pages": raster.page_count(pdf)})
+
+
+def _png(app: str, source: RenderSource, options: ExportOptions) -> ExportResult:
+    asked = options.model_dump(include={"width", *_PNG_OPTIONS[app]}, exclude_defaults=True)
+    data, files = pictures(app, source, FileRenderOptions(**asked))
+    if len(files) > 1:
+        message = "That takes several pictures, and a PNG file holds one."
+        raise OfficeError(Code.INVALID_ARGUMENT, message, fix="Name a smaller `range`, or export a PDF.")
+    [picture] = data.pop("pictures")
+    return ExportResult(data.pop("renderer"), files[0], data | {"picture": picture})
 
 
 def _markdown(source: RenderSource) -> ExportResult:

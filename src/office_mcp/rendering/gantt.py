@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
+from office_mcp.common.gantt import MONTHS, TaskFilter
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.project.addressing import clocks_of, time_units_of
+from office_mcp.project.analysis.task_filters import filtered_rows
 from office_mcp.project.fields import baseline_field
 from office_mcp.project.package.working_time import days_from
 from office_mcp.project.probes import Link, Links, Properties, Tasks
@@ -21,24 +23,28 @@ _LEFT, _RIGHT = 334, _WIDTH - _MARGIN
 _FIELDS = ("name", "outline_level", "summary", "milestone", "critical", "active", "duration", "elapsed")
 _CRITICAL, _ORDINARY, _BASELINE, _INK, _RULE = "#E0483C", "#5B9BD5", "#A3A3A3", "#262626", "#D9D9D9"
 _STATUS, _DEADLINE, _LINK, _DAY_OFF = "#E08A00", "#2E8B57", "#667085", "#F3F3F3"
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def _short(moment: str | None) -> str:
-    return f"{int(moment[8:10])} {_MONTHS[int(moment[5:7]) - 1]} {moment[2:4]}" if moment else ""
+    return f"{int(moment[8:10])} {MONTHS[int(moment[5:7]) - 1]} {moment[2:4]}" if moment else ""
 
 
 class Gantt:
     """Draws a plan's tasks, links and one baseline as the pages of a PDF."""
 
-    def __init__(self, document: Document, baseline: int) -> None:
+    def __init__(self, document: Document, baseline: int, chosen: TaskFilter, outline_level: int | None) -> None:
         self._document, self._baseline = document, baseline
         self._planned = (baseline_field(baseline, "start"), baseline_field(baseline, "finish"))
         self._dated = document.read(Tasks(fields=("start", "finish", *self._planned))).rows
+        self._finish = max(filter(None, (row["finish"] for row in self._dated)), default=None)
+        self.has_baseline = any(row[self._planned[1]] for row in self._dated)
+        fix = "Add tasks first."
+        if chosen != "tasks" or outline_level:
+            rows, fix = set(filtered_rows(document, chosen, outline_level)), "Choose another filter or outline_level."
+            self._dated = [row for row in self._dated if row["id"] in rows]
         moments = [row[name] for row in self._dated for name in ("start", "finish", *self._planned) if row[name]]
         if not moments:
-            raise OfficeError(Code.ITEM_NOT_FOUND, "The plan has no tasks with dates to draw.", fix="Add tasks first.")
-        self.has_baseline = any(row[self._planned[1]] for row in self._dated)
+            raise OfficeError(Code.ITEM_NOT_FOUND, "The plan has no tasks with dates to draw.", fix=fix)
         if baseline and not self.has_baseline:
             raise OfficeError(
                 Code.ITEM_NOT_FOUND, f"The plan has no baseline {baseline}.", fix="Name one that is saved."
@@ -81,8 +87,9 @@ class Gantt:
         bottom = _TOP + _ROW * len(tasks)
         title = self._plan["title"] or self._document.name.replace("\\", "/").rpartition("/")[2]
         canvas.text(_MARGIN, 34, title, 620, size=13, bold=True)
-        finish = max(filter(None, (row["finish"] for row in self._dated)), default=None)
-        canvas.text(_RIGHT - 106, 34, f"Finish {_short(finish)}  ·  page {page} of {self.pages}", 124, colour=_LINK)
+        canvas.text(
+            _RIGHT - 106, 34, f"Finish {_short(self._finish)}  ·  page {page} of {self.pages}", 124, colour=_LINK
+        )
         self._axis(canvas, bottom)
         for heading, left in _COLUMNS.items():
             canvas.text(left, _TOP - 4, heading, 60, bold=True)
@@ -110,12 +117,12 @@ class Gantt:
         months = [day for day in days if day.day == 1 or day == days[0]]
         years = [(day, str(day.year)) for day in months if day.month == 1 or day == days[0]]
         if self._day >= 1.9:
-            yield [(day, f"{_MONTHS[day.month - 1]} {day.year}") for day in months]
+            yield [(day, f"{MONTHS[day.month - 1]} {day.year}") for day in months]
             yield [(day, str(day.day)) for day in days if self._day >= 12 or day.weekday() == 0]
             return
         yield years
         if self._day >= 0.65:
-            yield [(day, _MONTHS[day.month - 1]) for day in months]
+            yield [(day, MONTHS[day.month - 1]) for day in months]
         else:
             yield [(day, f"Q{day.month // 3 + 1}") for day in months if day.month % 3 == 1 and self._day >= 0.15]
 

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
+from office_mcp.project.analysis.field_values import link_text
 from office_mcp.project.fields import ASSIGNMENT, PLAN, RESOURCE, TASK, Catalogue
+from office_mcp.project.package.primavera import is_primavera
 from office_mcp.project.package.storage import as_xml, is_binary
 from office_mcp.project.probes import Links, Properties, Tasks
 from office_mcp.project.views import tables
@@ -29,8 +31,8 @@ _JSON_VERSION = 1
 
 
 def render(source: RenderSource, options: RenderOptions) -> RenderResult:
-    options.only("Project", "page", "baseline", "width")
-    chart = Gantt(source.document, options.baseline)
+    options.only("Project", "page", "baseline", "filter", "outline_level", "width")
+    chart = Gantt(source.document, options.baseline, options.filter, options.outline_level)
     [page] = pages.select_pages("page", options.page or 1, 0, chart.pages)
     rows, image = chart.rows_of(page), raster.page_picture(chart.pdf([page], trimmed=True), 1, options.width)
     facts = {"kind": "gantt", "page": page, "first_id": rows[0]["id"], "last_id": rows[-1]["id"]}
@@ -39,10 +41,10 @@ def render(source: RenderSource, options: RenderOptions) -> RenderResult:
 
 
 def _pdf(source: RenderSource, options: ExportOptions) -> ExportResult:
-    if source.live:
+    if source.live and (options.baseline, options.filter, options.outline_level) == (0, "tasks", None):
         renderer, pdf = pages.whole_pdf(source)
     else:
-        chart = Gantt(source.document, 0)
+        chart = Gantt(source.document, options.baseline, options.filter, options.outline_level)
         renderer, pdf = "builtin", chart.pdf(range(1, chart.pages + 1))
     return ExportResult(renderer, pdf, {"pages": raster.page_count(pdf)})
 
@@ -51,19 +53,12 @@ def _every_task(document: Document, fields: list[str]) -> list[Json]:
     return list(tables.task_rows(document, fields, [row["id"] for row in document.read(Tasks(fields=())).rows]))
 
 
-def _link_text(link: Json) -> str:
-    """A link as Project's own Predecessors column shows it."""
-    lag = link.get("lag", "")
-    kind = link["type"] if lag or link["type"] != "FS" else ""
-    return f"{link['id']}{kind}{'+' if lag[:1].isdigit() else ''}{lag}"
-
-
 def _csv(source: RenderSource, options: ExportOptions) -> ExportResult:
     tasks, notes = _every_task(source.document, options.fields or _CSV_FIELDS), Counter[str]()
 
     def field(name: str, value: object) -> str:
         if isinstance(value, list):
-            value = ",".join(map(_link_text, value))
+            value = ",".join(map(link_text, value))
         if not isinstance(value, str):
             return "" if value is None else str(value).upper().replace(".", options.decimal)
         if name in TASK and TASK[name].kind == "date":
@@ -104,6 +99,13 @@ def _json(source: RenderSource, options: ExportOptions) -> ExportResult:
     return ExportResult("builtin", json.dumps(whole, ensure_ascii=False, indent=1).encode(), {"tasks": len(tasks)})
 
 
+def _workbook(source: RenderSource, options: ExportOptions) -> ExportResult:
+    from office_mcp.rendering.plan_workbook import plan_workbook
+
+    content, rows = plan_workbook(source.document, options.fields)
+    return ExportResult("builtin", content, {"rows": rows})
+
+
 def _xml(source: RenderSource, options: ExportOptions) -> ExportResult:
     content = source.document.content()
     if source.live:
@@ -111,6 +113,9 @@ def _xml(source: RenderSource, options: ExportOptions) -> ExportResult:
         source.document.report.warn("not_exported", message)
     elif is_binary(content):
         source.document.report.warn("not_exported", "Project XML cannot hold the plan's views, formatting or macros.")
+    elif is_primavera(content):
+        message = "Project XML cannot hold Primavera's activity codes, second constraints or scheduling options."
+        source.document.report.warn("not_exported", message)
     return ExportResult("builtin", as_xml(content))
 
 
@@ -126,14 +131,15 @@ def exporter(extension: str, options: ExportOptions) -> tuple[Format, Callable[[
         options.only("a copy", "overwrite")
         return "copy", lambda source: _binary_copy(source, extension)
     makers: dict[str, tuple[Format, Callable[[RenderSource, ExportOptions], ExportResult], tuple[str, ...]]] = {
-        ".pdf": ("pdf", _pdf, ()),
+        ".pdf": ("pdf", _pdf, ("baseline", "filter", "outline_level")),
         ".csv": ("csv", _csv, ("fields", "delimiter", "decimal", "protect_text")),
         ".json": ("json", _json, ("fields",)),
+        ".xlsx": ("workbook", _workbook, ("fields",)),
         ".xml": ("copy", _xml, ()),
     }
     if extension not in makers:
         reason = "Project has not opened MPX since its 2010 release. " if extension == ".mpx" else ""
-        fix = f"{reason}End the target in one of: {', '.join(makers)}. Project opens .xml."
+        fix = f"{reason}End the target in one of: {', '.join(makers)}, .png. Project opens .xml."
         raise OfficeError(Code.INVALID_ARGUMENT, "project cannot be exported to that.", quote=extension, fix=fix)
     kind, make, allowed = makers[extension]
     options.only(f"a plan's {extension} export", "overwrite", *allowed)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from office_mcp.common.gantt import TaskFilter
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json
 from office_mcp.rendering.progress import Progress
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from office_mcp.model.document import Document
     from office_mcp.model.live import OpenDocument
 
-Format = Literal["pdf", "csv", "json", "markdown", "picture", "copy"]
+Format = Literal["pdf", "csv", "json", "markdown", "picture", "png", "workbook", "copy"]
 Renderer = Literal["office", "libreoffice", "approximate", "builtin"]
 
 LONGEST_SIDE_IN_A_FILE = 8000
@@ -51,6 +52,10 @@ class RenderOptions(Options):
     """An embedded picture, by its number in the pictures view."""
     baseline: int = Field(default=0, ge=0, le=10)
     """Project: the baseline to draw, from 0 to 10."""
+    filter: TaskFilter = "tasks"
+    """Project: which tasks. `late` finish after their baseline or deadline."""
+    outline_level: int | None = Field(default=None, ge=1)
+    """Project: leave out the tasks below this level."""
     width: int = Field(default=1280, ge=200, le=2000)
     """The most pixels across, from 200 to 2000."""
 
@@ -74,13 +79,25 @@ class ExportOptions(Options):
     encrypt: bool | None = None
     """A copy: true encrypts it with `password`, false leaves it readable. By default it is like the document."""
     sheet: str | None = None
-    """Excel to CSV or PDF: only this sheet. A CSV needs sheet or range if several sheets are visible."""
+    """Excel to CSV, PDF or PNG: only this sheet. A CSV needs sheet or range if several sheets are visible."""
     range: str | None = None
-    """Excel to CSV or PDF: only this range, defined name or table."""
+    """Excel to CSV, PDF or PNG: only this range, defined name or table."""
     picture: int | None = Field(default=None, ge=1)
     """Save this embedded picture, by its number in the pictures view."""
+    slide: int | None = Field(default=None, ge=1)
+    """PNG: the slide. Without it, a contact sheet."""
+    page: int | None = Field(default=None, ge=1)
+    """PNG: the page of a document or Gantt chart."""
+    width: int = Field(default=1920, ge=200, le=LONGEST_SIDE_IN_A_FILE)
+    """PNG: the most pixels across."""
+    baseline: int = Field(default=0, ge=0, le=10)
+    """Gantt chart: as for office_render."""
+    filter: TaskFilter = "tasks"
+    """Gantt chart: as for office_render."""
+    outline_level: int | None = Field(default=None, ge=1)
+    """Gantt chart: as for office_render."""
     fields: list[str] | None = None
-    """Project to CSV or JSON: the task fields to write."""
+    """Project to CSV, JSON or a workbook: the task fields to write."""
     delimiter: Literal[",", ";", "|", "tab"] = ","
     """CSV: what separates the fields."""
     decimal: Literal[".", ","] = "."

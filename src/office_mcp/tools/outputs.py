@@ -29,15 +29,15 @@ class Render(PasswordTool):
 
 
 class Export(PasswordTool):
-    """Write a document, open or closed, to a PDF, a CSV file (Excel, Project), JSON (Project), Markdown (Word) or a
-    copy, chosen by the target's extension. An open document's unsaved changes are included. It converts .xls, .xlsb,
-    .ods, .doc and .ppt. It replaces a file only with overwrite."""
+    """Write a document, open or closed, to a PDF, PNG, CSV (Excel, Project), JSON or .xlsx (Project), Markdown (Word)
+    or a copy, chosen by the target's extension. An open document's unsaved changes are included. It converts .xls,
+    .xlsb, .ods, .doc, .ppt and .xer. It replaces a file only with overwrite."""
 
     tool, tool_title, hints = "office_export", "Export a document", Hints(destructive=True)
 
     document: DocumentName
     target: str = Field(min_length=1)
-    """The path to write, ending in .pdf, .csv, .json, .md or one of the app's own extensions."""
+    """The path to write, ending in .pdf, .png, .csv, .json, .md or one of the app's own extensions."""
     options: ExportOptions = Field(default_factory=ExportOptions)
     """As an object or as JSON text."""
 

@@ -56,7 +56,7 @@ def test_a_new_plan_is_an_xml_file_that_each_edit_saves(agent, folder):
     variance = tools.get_baseline_variance()
     assert (variance["items"][-1]["finish_variance_days"], variance["cost_variance"]) == (7, 2400)
     assert tools.check_schedule()["overloads"][0]["finish"] == "2027-03-25T17:00:00"
-    assert agent.call("level_resources").code == "UNSUPPORTED_OPERATION"
+    assert finish_moved(tools.level_resources(dry_run=True))["days"] == 6
     assert tools.move_task(unique_id=4, after_unique_id=2)["unique_id"] == 4
 
     tools.export_csv(path="tasks.csv")

@@ -47,8 +47,8 @@ class CalculateProject(PlanTool):
 
 
 class LevelResources(PlanTool):
-    """Have Project delay tasks until no resource is overloaded, and say which dates slip. The plan must be open in
-    Project."""
+    """Delay tasks until no resource is overloaded, and say which dates slip. In a closed file the result may differ
+    from Project's own."""
 
     tool, tool_title, hints = "level_resources", "Project: level resources", DESTROYS
 

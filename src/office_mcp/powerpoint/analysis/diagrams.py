@@ -30,6 +30,8 @@ DIAGRAMS = {
     "Org chart": DiagramKind("add_org_chart", "people"),
     "Agenda": DiagramKind("add_agenda", "items"),
 }
+GANTT = "Gantt"
+"""The label of a chart that is drawn from a plan, and so has no items to read back."""
 WHOLE_SLIDE = "Slide"
 """The label of the takeaway and the source, which any composed slide may have."""
 HIGHLIGHT = "highlight"
@@ -44,7 +46,7 @@ def shape_name(label: str, *parts: object) -> str:
 
 def is_composed(shape: Shape) -> bool:
     label, separator, _ = shape.name.partition(_SEPARATOR)
-    return bool(separator) and (label in DIAGRAMS or label == WHOLE_SLIDE)
+    return bool(separator) and (label in DIAGRAMS or label in (GANTT, WHOLE_SLIDE))
 
 
 def markdown_lines(shape: Shape) -> list[str]:

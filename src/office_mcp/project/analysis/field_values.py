@@ -163,3 +163,10 @@ def describe_link(link: Link, scale: TimeUnits) -> Json:
         else scale.format_duration(link.lag, link.lag_unit == "elapsed_minutes")
     )
     return {"type": link.type} | ({"lag": lag} if link.lag else {})
+
+
+def link_text(link: Json) -> str:
+    """A link as Project's own Predecessors column shows it."""
+    lag = link.get("lag", "")
+    kind = link["type"] if lag or link["type"] != "FS" else ""
+    return f"{link['id']}{kind}{'+' if lag[:1].isdigit() else ''}{lag}"

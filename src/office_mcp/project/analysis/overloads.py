@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from office_mcp.model.arguments import Json
-from office_mcp.model.document import Document
-from office_mcp.project.addressing import by_row, clocks_of
+from office_mcp.project.addressing import PlanReader, by_row, clocks_of
 from office_mcp.project.package import slips
 from office_mcp.project.package.working_time import WorkingClock
 from office_mcp.project.probes import Assignments, Resources, Tasks
@@ -29,7 +28,7 @@ def _busy_periods(clock: WorkingClock, assignments: list[Json]) -> Iterator[tupl
             yield start, clock.after(start, end - begin), current
 
 
-def overloads(document: Document) -> list[Json]:
+def overloads(document: PlanReader) -> list[Json]:
     resources = by_row(document, Resources(fields=("unique_id", "name", "type", "max_units")))
     assignments = document.read(Assignments(fields=("units", "start", "finish", "remaining_work"))).rows
     staffed = tuple(sorted({each["task"] for each in assignments}))

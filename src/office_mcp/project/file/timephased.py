@@ -68,7 +68,10 @@ def _spread_evenly(entry: Entry, task: Entry, clock: WorkingClock, stage: str, a
         work = entry.minutes("Work") if entry is not task else 0
         done = entry.minutes("ActualWork") / work if work else task.number("PercentComplete") / 100
         stop = finish if done >= 1 else min(clock.after(start, clock.between(start, finish) * done), finish)
-        start, finish = (start, stop) if stage == "actual" else (stop, finish)
+        resume = stop
+        if start <= (task.date("Stop") or "") < (task.date("Resume") or "") < finish:
+            stop, resume = task.date("Stop") or stop, task.date("Resume") or stop
+        start, finish = (start, stop) if stage == "actual" else (resume, finish)
     return [_SpreadAmount(start, finish, amount)]
 
 

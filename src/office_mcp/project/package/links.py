@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from office_mcp.project.package.markup import Entry
 from office_mcp.project.package.plan import DAYS, ELAPSED_DAYS, ESTIMATED, PERCENT, Plan, is_elapsed
-from office_mcp.project.probes import LINK_TYPES, LagUnit, Link
+from office_mcp.project.probes import LINK_TYPES, LagUnit, Link, LinkType
 
 
 def lag_of(link: Entry) -> tuple[float, LagUnit]:
@@ -14,16 +14,26 @@ def lag_of(link: Entry) -> tuple[float, LagUnit]:
     return lag / 10, "elapsed_minutes" if lag and is_elapsed(code) else "minutes"
 
 
+def kind_of(link: Entry) -> LinkType:
+    return LINK_TYPES[link.integer("Type", 1) % 4]
+
+
 def predecessors(plan: Plan, task: Entry) -> list[tuple[Entry, Entry]]:
     """Each link into a task from another of the plan, with that other."""
     links = (link for link in task.all("PredecessorLink") if not link.flag("CrossProject"))
     return [(link, other) for link in links if (other := plan.tasks.by_uid.get(link.integer("PredecessorUID")))]
 
 
+def links_holding(plan: Plan, task: Entry) -> list[tuple[Entry, Entry]]:
+    """Like `predecessors`, with the links into the task's summaries, and without those from inactive tasks."""
+    pairs = (pair for each in (task, *plan.ancestors(task)) for pair in predecessors(plan, each))
+    return [(link, other) for link, other in pairs if other.flag("Active", True)]
+
+
 def links_into(plan: Plan, task: Entry) -> list[Link]:
     found = []
     for link, other in predecessors(plan, task):
-        (lag, unit), kind = lag_of(link), LINK_TYPES[link.integer("Type", 1) % 4]
+        (lag, unit), kind = lag_of(link), kind_of(link)
         ends = other.integer("ID"), task.integer("ID")
         lag = int(lag) if lag == int(lag) else lag
         found.append(Link(predecessor=ends[0], successor=ends[1], type=kind, lag=lag, lag_unit=unit))

@@ -8,6 +8,7 @@ import sys
 import threading
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.extras import has_project_extra, missing_extra
@@ -104,6 +105,15 @@ def convert(content: bytes) -> bytes:
     if "error" in head:
         fix = "Open the file in Project and save it again, as .mpp or as XML."
         message = "The file is damaged, or is not a Project plan."
+        raise OfficeError(Code.DOCUMENT_UNREADABLE, message, quote=head["cause"][:300], fix=fix)
+    return answer
+
+
+def convert_primavera(content: bytes, job: Literal["xer", "primavera_xml"]) -> bytes:
+    """Converts Primavera's XML, or a .xer file in UTF-8, to Project XML. Raises DOCUMENT_UNREADABLE."""
+    head, answer = CHILD.ask(job, content, "Reading a Primavera file")
+    if "error" in head:
+        message, fix = "The file is damaged, or holds no Primavera project.", "Export the project from Primavera again."
         raise OfficeError(Code.DOCUMENT_UNREADABLE, message, quote=head["cause"][:300], fix=fix)
     return answer
 

@@ -68,7 +68,31 @@ def start_java() -> Any:
 def _convert(java: Any, content: bytes) -> bytes:
     reader = java("org.mpxj.mpp.MPPReader")()
     reader.setReadPresentationData(False)
+    return _project_xml(java, reader.read(java("java.io.ByteArrayInputStream")(content)))
+
+
+def _convert_xer(java: Any, content: bytes) -> bytes:
+    reader = java("org.mpxj.primavera.PrimaveraXERFileReader")()
+    reader.setCharset(java("java.nio.charset.StandardCharsets").UTF_8)
+    return _convert_primavera(java, reader, content)
+
+
+def _convert_primavera_xml(java: Any, content: bytes) -> bytes:
+    return _convert_primavera(java, java("org.mpxj.primavera.PrimaveraPMFileReader")(), content)
+
+
+def _convert_primavera(java: Any, reader: Any, content: bytes) -> bytes:
     plan = reader.read(java("java.io.ByteArrayInputStream")(content))
+    if plan is None:
+        raise ValueError("The file holds no project.")
+    # Planners know an activity by its ID, for which Project has no field.
+    for task in plan.getTasks():
+        if task.getActivityID():
+            task.setText(1, task.getActivityID())
+    return _project_xml(java, plan)
+
+
+def _project_xml(java: Any, plan: Any) -> bytes:
     writer, written = java("org.mpxj.mspdi.MSPDIWriter")(), java("java.io.ByteArrayOutputStream")()
     writer.setWriteTimephasedData(True)
     writer.write(plan, written)
@@ -91,6 +115,9 @@ def _schedule(java: Any, content: bytes) -> bytes:
     return "\n".join(java("java.util.Arrays").toString(column)[1:-1] for column in columns).encode()
 
 
+_JOBS = {"convert": _convert, "xer": _convert_xer, "primavera_xml": _convert_primavera_xml, "schedule": _schedule}
+
+
 def _send(answers: BinaryIO, content: bytes = b"", **head: str) -> None:
     answers.write(json.dumps({"size": len(content), **head}).encode() + b"\n" + content)
     answers.flush()
@@ -106,7 +133,7 @@ def _serve(requests: BinaryIO, answers: BinaryIO) -> None:
         head = json.loads(line)
         content = requests.read(head["size"])
         try:
-            _send(answers, {"convert": _convert, "schedule": _schedule}[head["job"]](java, content))
+            _send(answers, _JOBS[head["job"]](java, content))
         except Exception as error:
             _send(answers, error=type(error).__name__, cause=str(error))
 

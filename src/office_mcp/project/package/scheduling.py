@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.storage import CannotSettle
 from office_mcp.project.package.links import lag_of, predecessors
 from office_mcp.project.package.markup import NAMESPACE, Entry, spell_minutes
+from office_mcp.project.package.mpxj import Dates
 from office_mcp.project.package.plan import MINUTES, PERCENT, Plan, is_elapsed, type_of
 from office_mcp.project.package.working_time import Spans, WorkingClock
 from office_mcp.project.probes import LagUnit
@@ -72,7 +73,11 @@ def _calendar(uid: int, clock: WorkingClock) -> str:
 def _pause(plan: Plan, task: Entry) -> float:
     """The working time between what is done of a task and where the rest resumes."""
     stop, resume = task.date("Stop"), task.date("Resume")
-    return plan.duration_clock(task).between(stop, resume) if stop and resume and stop < resume else 0
+    clock = plan.duration_clock(task)
+    if not (stop and resume and stop < resume and (pause := clock.between(stop, resume))):
+        return 0
+    # What is done may have had gaps of its own, and the rest must still count from where it resumes.
+    return max(pause, clock.between(task.date("ActualStart") or resume, resume) - task.minutes("ActualDuration"))
 
 
 class _Bounds(NamedTuple):
@@ -140,6 +145,12 @@ def leveling_delay(task: Entry) -> float:
     """The elapsed minutes by which it holds the task back, which it cannot once that is fixed by hand or has begun."""
     delay = task.number("LevelingDelay") / 10
     return delay if delay and not (task.flag("Manual") or task.date("ActualStart")) else 0
+
+
+def undelayed_start(task: Entry, scheduled: Mapping[int, Dates]) -> str | None:
+    """Where a task would start without its levelling delay. None if it has no delay."""
+    twin = scheduled.get(task.integer("UID") + _UNDELAYED)
+    return twin[0] if twin else None
 
 
 def _date_limits(plan: Plan, task: Entry, duration: float, bounds: _Bounds) -> Json:

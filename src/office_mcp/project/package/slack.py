@@ -3,12 +3,11 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from office_mcp.project.package.links import lag_of, predecessors
+from office_mcp.project.package.links import kind_of, lag_of, predecessors
 from office_mcp.project.package.markup import Entry
 from office_mcp.project.package.plan import Plan
 from office_mcp.project.package.scheduling import leveling_delay
 from office_mcp.project.package.working_time import ROUND_THE_CLOCK
-from office_mcp.project.probes import LINK_TYPES
 from office_mcp.project.quantities import iso_time
 
 EARLY_AND_LATE = ("EarlyStart", "EarlyFinish", "LateStart", "LateFinish")
@@ -29,13 +28,9 @@ def put_slack(plan: Plan, task: Entry) -> None:
         task.put_all(StartSlack=round(ends[0] * 10), FinishSlack=round(ends[1] * 10))
 
 
-def _kind(link: Entry) -> str:
-    return LINK_TYPES[link.integer("Type", 1) % 4]
-
-
-def _gap(plan: Plan, task: Entry, link: Entry, successor: Entry) -> float:
+def link_gap(plan: Plan, task: Entry, link: Entry, successor: Entry) -> float:
     """The working minutes that a task can slip before this link moves its successor."""
-    kind, (lag, unit) = _kind(link), lag_of(link)
+    kind, (lag, unit) = kind_of(link), lag_of(link)
     ours = task.date("Finish" if kind[0] == "F" else "Start")
     theirs = successor.date("Finish" if kind[1] == "F" else "Start")
     if not (ours and theirs):
@@ -60,8 +55,8 @@ def put_free_slack(plan: Plan, changed: set[Entry]) -> None:
     for task in active:
         # Whatever waits for a summary to finish waits for each of its subtasks.
         if inherited := successors.get(plan.parent.get(task)):
-            successors[task] += [(link, other) for link, other in inherited if _kind(link)[0] == "F"]
+            successors[task] += [(link, other) for link, other in inherited if kind_of(link)[0] == "F"]
         waiting = successors.get(task, ())
         if task in changed or any(other in changed for _, other in waiting):
-            gaps = [_gap(plan, task, link, other) for link, other in waiting]
+            gaps = [link_gap(plan, task, link, other) for link, other in waiting]
             task.put("FreeSlack", round(max(min([task.number("TotalSlack") / 10, *gaps]), 0) * 10))

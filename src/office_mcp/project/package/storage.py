@@ -1,9 +1,10 @@
-"""Plans as bytes: Project XML, which can be written, and .mpp, which can only be read."""
+"""Plans as bytes: Project XML, which can be written, and .mpp and Primavera's files, which can only be read."""
 
+import contextlib
 import re
 from collections.abc import Collection
 from datetime import date
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from lxml import etree
@@ -13,7 +14,7 @@ from office_mcp.model.document import Probe
 from office_mcp.model.live import OpenDocument
 from office_mcp.model.storage import Read, Storage
 from office_mcp.ooxml import xml
-from office_mcp.project.package import mpxj
+from office_mcp.project.package import mpxj, primavera
 from office_mcp.project.package.calendars import fill_calendar
 from office_mcp.project.package.markup import NAMESPACE
 from office_mcp.project.package.plan import DAYS
@@ -27,6 +28,7 @@ _PASSWORD_FLAG = re.compile(rb"\x01\0\0\0\0\0\x40\x35\0{4}(.)", re.DOTALL)
 """A .mpp property of one byte, after its size and its key. Its lowest bit makes Project ask for a password."""
 _PASSWORD_HASH = b"\x04\0\x40\x35\0\0\0\0"
 """The key of another. Without it Project ignores the flag (MPXJ's MPP14Reader)."""
+_HEAD_BYTES = 65_536
 _SAVE_AGAIN = "Open the plan in Project and save it as .mpp, or with the type XML Format."
 
 
@@ -52,8 +54,17 @@ def _parse_plan(content: bytes) -> xml.Element:
 def as_xml(content: bytes) -> bytes:
     if is_binary(content):
         return mpxj.convert(content)
+    if primavera.is_primavera(content):
+        return primavera.convert(content)
     _parse_plan(content)
     return content
+
+
+def _holds_primavera(path: PurePath) -> bool:
+    """Primavera's XML has the same extension as Project's. A file that cannot be read fails later, with its cause."""
+    with contextlib.suppress(OSError), Path(path).open("rb") as file:
+        return primavera.is_primavera(file.read(_HEAD_BYTES))
+    return False
 
 
 def _blank() -> bytes:
@@ -78,7 +89,8 @@ class PlanStorage(Storage[PlanFile]):
     """Opens, creates and serialises plans."""
 
     def open(self, content: bytes) -> PlanFile:
-        return PlanFile(_parse_plan(mpxj.convert(content) if is_binary(content) else content))
+        is_converted = is_binary(content) or primavera.is_primavera(content)
+        return PlanFile(_parse_plan(as_xml(content) if is_converted else content))
 
     def content(self, model: PlanFile) -> bytes:
         return xml.serialise(model.root.element)
@@ -93,9 +105,13 @@ class PlanStorage(Storage[PlanFile]):
         return as_xml(template) if isinstance(template, bytes) else _blank()
 
     def extension(self, content: bytes) -> str:
+        if primavera.is_xer(content):
+            return ".xer"
         return ".mpp" if is_binary(content) else ".xml"
 
     def require_openable(self, content: bytes) -> None:
+        if primavera.is_primavera(content):
+            raise _only_project("Project cannot open a Primavera file.", "Export it to .xml with office_export.")
         if not is_binary(content):
             _parse_plan(content)
         elif (flag := _PASSWORD_FLAG.search(content)) and flag[1][0] & 1 and _PASSWORD_HASH in content:
@@ -121,6 +137,12 @@ class PlanStorage(Storage[PlanFile]):
         )
 
     def unwritable(self, path: PurePath) -> OfficeError | None:
+        if _holds_primavera(path):
+            return _only_project(
+                "A Primavera file is read but never written, so it is unchanged. A Project XML copy can be edited:",
+                "Make the copy with office_export and edit that. Primavera can import it.",
+                {"office_export": {"document": str(path), "target": str(path.with_name(f"{path.stem} copy.xml"))}},
+            )
         if path.suffix.lower() == ".xml":
             return None
         return _only_project(
@@ -136,8 +158,4 @@ class PlanStorage(Storage[PlanFile]):
 
     def needs_application(self, name: str) -> OfficeError:
         fix = "On Windows, ask the user to open the plan in Project, then repeat the call."
-        if name == "level":
-            fix += " Otherwise read the overloads view, and link or reassign the tasks that clash."
-        return _only_project(
-            f"Only Project itself can {'level resources' if name == 'level' else f'do this: {name}'}.", fix
-        )
+        return _only_project(f"Only Project itself can do this: {name}.", fix)

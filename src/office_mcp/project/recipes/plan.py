@@ -12,7 +12,7 @@ from office_mcp.model.operation import Operation, Recipe, needs_force
 from office_mcp.project.addressing import time_units_of
 from office_mcp.project.analysis.field_values import parse_fields
 from office_mcp.project.fields import PLAN, baseline_field
-from office_mcp.project.primitives.plan import EraseBaseline, Level, Recalculate, RecordBaseline, WriteProperties
+from office_mcp.project.primitives.plan import EraseBaseline, Recalculate, RecordBaseline, WriteProperties
 from office_mcp.project.probes import Properties, Tasks
 
 BaselineNumber = Annotated[int, Field(ge=0, le=10, description="Which baseline, from 0 to 10.")]
@@ -77,17 +77,6 @@ class ClearBaseline(Recipe):
             "baseline_cleared", baseline=self.baseline, tasks=_count_baselines(document, self.baseline)[0]
         )
         yield EraseBaseline(baseline=self.baseline)
-
-
-class LevelResources(Recipe):
-    """Delay tasks until no resource is overloaded. Only Project can, so the plan must be open in it."""
-
-    op = "level_resources"
-    example = {}
-
-    def lower(self, document: Document) -> Iterator[Operation]:
-        document.report.change("resources_levelled")
-        yield Level()
 
 
 class Calculate(Recipe):

@@ -7,7 +7,9 @@ from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View
 from office_mcp.project.addressing import OnCalendar, by_row
 from office_mcp.project.analysis.field_values import fields_to_read
+from office_mcp.project.analysis.progress import overall_progress
 from office_mcp.project.fields import ASSIGNMENT, BASELINES, CUSTOM, PLAN, RESOURCE, TASK, baseline_field
+from office_mcp.project.package.totals import percent
 from office_mcp.project.probes import Calendar, Calendars, Properties, Resources, Tasks
 from office_mcp.project.quantities import hours, round_number
 from office_mcp.project.recipes.calendars import describe_exception, describe_shifts
@@ -17,7 +19,7 @@ _MOST_LISTED = 15
 
 
 class Overview(View):
-    """The plan's dates, size, totals and baselines, and its top-level tasks."""
+    """The plan's dates, size, progress, totals and baselines, and its top-level tasks."""
 
     view = "overview"
 
@@ -42,6 +44,8 @@ class Overview(View):
                 "top_level": len(top),
                 "resources": len(document.read(Resources(fields=())).rows),
             },
+            "progress": overall_progress(document, tuple(task["id"] for task in tasks if not task["summary"]))
+            | {"percent_work_complete": percent(total("actual_work"), total("work"))},
             "work": hours(total("work")),
             "actual_work": hours(total("actual_work")),
             "cost": total("cost"),

@@ -10,7 +10,7 @@ from PIL import Image
 from tests.hosts.com.applications import local_path, windows_path
 from tests.hosts.com.object_model import ComRefusal, constant
 from tests.hosts.com.project import importing
-from tests.hosts.com.project.common import Members, invalid, pj, pj_name
+from tests.hosts.com.project.common import Members, date_given, invalid, pj, pj_name
 from tests.hosts.com.project.plans import Project
 from tests.hosts.com.project.scheduler import level
 from tests.hosts.officejs.batches import NotModelled
@@ -163,6 +163,10 @@ class Application:
         name = pj_name("PjFormatUnit", unit).removeprefix("pjElapsed")
         amount = f"{round(minutes / ELAPSED_MINUTES[name], 2):g}".replace(".", self.DecimalSeparator)
         return f"{amount} {self.words['elapsed']}{self.words[name]}"
+
+    def DateDifference(self, start, finish, calendar):
+        """docs: the duration in minutes between two dates, by that calendar."""
+        return calendar.between(date_given(start), date_given(finish))
 
     def DurationValue(self, text):
         amount, unit = text.split(" ")

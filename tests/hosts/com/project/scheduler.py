@@ -59,7 +59,7 @@ class Schedule:
         calendar, length = task.calendar_in_force(), task.minutes
         if task.actual_start != NA:
             return task.actual_start, task.actual_finish if task.done == 100 else calendar.plus(
-                task.actual_start, length
+                task.actual_start, length + task.pause
             )
         if task.manual:
             return task.pinned, calendar.plus(task.pinned, length)

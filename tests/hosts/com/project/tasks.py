@@ -111,7 +111,7 @@ class Task:
     Active, Deadline, FixedCostAccrual, EarnedValueMethod = True, NA, 3, 0
     minutes, done, constraint, flagged, own_calendar, notes, own_work = 480, 0, 0, None, None, "", 0
     actual_start = actual_finish = constraint_date = NA
-    unforeseen_cost = 0.0
+    unforeseen_cost, pause = 0.0, 0
 
     def __init__(self, plan, name, level):
         self.plan, self.Name, self.level, self.UniqueID = plan, name, level, plan.next_id("task")
@@ -317,6 +317,20 @@ class Task:
         else:
             self.PercentComplete = 100
             self.actual_finish, self.minutes = moment, self.calendar_in_force().between(self.actual_start, moment)
+
+    @property
+    def Stop(self):
+        return NA if self.actual_start == NA else self.calendar_in_force().plus(self.actual_start, self.ActualDuration)
+
+    @property
+    def Resume(self):
+        """docs: when the remaining portion is scheduled to resume, and NA without progress."""
+        calendar = self.calendar_in_force()
+        return NA if self.actual_start == NA else calendar.next_work(calendar.plus(self.Stop, self.pause))
+
+    @Resume.setter
+    def Resume(self, moment):
+        self.pause = self.calendar_in_force().between(self.Stop, date_given(moment))
 
     def _spend(self, part, whole):
         self.PercentComplete = min(100, 100 * part / whole) if whole else 0

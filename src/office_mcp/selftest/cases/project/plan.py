@@ -24,5 +24,12 @@ CASES = [
         undo="lossy",
     ),
     launch_case("calculate", [update("Design", duration="9d"), {"op": "calculate"}], ends_on("04-14"), "recalculate"),
+    launch_case(
+        "reschedule unfinished work",
+        {"op": "reschedule_unfinished", "date": "2027-03-12"},
+        ends_on("04-23"),
+        "write_resumptions",
+        setup=[update("Discovery", percent_complete=40)],
+    ),
     launch_case("levelling", {"op": "level_resources"}, ends_on("04-21"), "level", undo="lossy"),
 ]
