@@ -25,7 +25,7 @@ from pathlib import Path
 import openpyxl
 from harness import ROOT, print_table
 from PIL import Image
-from workloads import PICTURE, TEXT_FILE, WORKBOOK, Json, Workloads
+from workloads import PICTURE, PLAN, TEXT_FILE, WORKBOOK, Json, Workloads
 
 from office_mcp.engine.apps import app_named
 from office_mcp.engine.engine import Engine
@@ -68,6 +68,10 @@ class Bench:
         folder.mkdir()
         Image.new("RGB", (8, 8)).save(folder / PICTURE)
         (folder / TEXT_FILE).write_text("k,n\na,1\nb,2\n")
+        task = (
+            "<Task><ID>1</ID><Name>Build</Name><Start>2027-03-01T08:00:00</Start><Finish>2027-03-05T17:00:00</Finish>"
+        )
+        (folder / PLAN).write_text(f"<Project><Tasks>{task}</Task></Tasks></Project>")
         engine.services.settings.outputs.mkdir(parents=True, exist_ok=True)
         shutil.copy(folder / TEXT_FILE, engine.services.settings.outputs)
         book = openpyxl.Workbook()

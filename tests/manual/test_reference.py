@@ -78,6 +78,7 @@ FIRST = {
     },
     "project": {
         **_BACKUP,
+        "compare": ["create_backup"],
         **each("earned_value variance", "save_baseline"),
         "add_resources": ["delete_resources"],
         "add_tasks": [op("delete_tasks", tasks=["Build"])],
@@ -88,7 +89,7 @@ FIRST = {
 }
 """What an example needs that the sample lacks: operations, or other examples by name."""
 
-ONLY_OPEN = {"selection", "open_plan", "close_plan", "save_plan_as", "level_resources", "refresh_connections"}
+ONLY_OPEN = {"selection", "open_plan", "close_plan", "save_plan_as", "refresh_connections"}
 MADE_UP_IDS = {"backups": r"(backup|edit)-[0-9a-f]{12}", "comments": "1A2B3C4D", "changes": "5d41402a"}
 """By the view that lists the real one."""
 

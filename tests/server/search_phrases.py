@@ -73,7 +73,9 @@ add a milestone | project | add_tasks
 how late are we against the baseline | project | variance
 four day work week | project | set_working_hours
 revert my last change | project | office_undo
-import from Primavera | project | none
+import from Primavera | project | office_export
+fast track the schedule | project | recovery
+reschedule uncompleted work | project | reschedule_unfinished
 """
 
 UNTUNED = """

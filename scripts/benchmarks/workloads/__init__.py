@@ -7,6 +7,7 @@ from typing import Any
 
 Json = dict[str, Any]
 PICTURE, WORKBOOK, TEXT_FILE = "picture.png", "source.xlsx", "rows.csv"
+PLAN = "plan.xml"
 CHART = {"categories": ["a", "b"], "series": [{"name": "n", "values": [1, 2]}]}
 GRID = [["k", "n"], ["a", "1"], ["b", "2"]]
 

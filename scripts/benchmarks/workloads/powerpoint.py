@@ -7,7 +7,7 @@ import pptx
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.util import Pt
 
-from workloads import CHART, GRID, PICTURE, WORKBOOK, Each, Json, Once, Workloads
+from workloads import CHART, GRID, PICTURE, PLAN, WORKBOOK, Each, Json, Once, Workloads
 
 _SOURCE = "source.pptx"
 _BOXES = ["Box 0", "Box 1", "Box 2"]
@@ -81,6 +81,7 @@ WORKLOADS = Workloads(
         "add_comparison": Each(lambda i: {"title": "Options", "options": _BOXES}),
         "add_process": Each(lambda i: {"title": "Steps", "steps": _BOXES}),
         "add_timeline": Each(lambda i: {"events": [{"date": "May", "title": name} for name in _BOXES]}),
+        "add_gantt": Each(lambda i: {"title": "Plan", "plan": PLAN}),
         "add_two_by_two": Each(lambda i: {"title": "Matrix", "quadrants": [*_BOXES, "Other"]}),
         "add_org_chart": Each(lambda i: {"people": ["Chair", {"name": "Chief", "reports_to": "Chair"}]}),
         "add_agenda": Each(lambda i: {"title": "Agenda", "items": _BOXES}),

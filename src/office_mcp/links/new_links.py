@@ -61,9 +61,10 @@ class NewLink(Recipe):
     kind: ClassVar[LinkKind]
 
     workbook: str
-    """The source, named as `document` is. It must be a file inside the allowed roots, open or not."""
+    """The source workbook or plan, named as `document` is. It must be a file inside the allowed roots, open or not."""
     range: str
-    """A defined name, a table, or an address such as `Summary!B2`. The first two follow any change to the sheet."""
+    """A defined name, a table, or an address such as `Summary!B2`. The first two follow any change to the sheet.
+    In a plan: `finish`, `Build!finish` or `milestones[name, finish]`."""
     name: Annotated[Text, Field(pattern=r"^\S(.*\S)?$", max_length=_LONGEST_NAME)] | None = None
     """By default it is made from `range`. Linking a linked place again keeps its name and replaces its link."""
 

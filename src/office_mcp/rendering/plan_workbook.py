@@ -72,7 +72,10 @@ def _tables(document: Document, fields: Sequence[str]) -> dict[str, Cells]:
     link_rows = []
     for link in links:
         facts, ends = describe_link(link, scale), {"predecessor": link.predecessor, "successor": link.successor}
-        for column, own, other in (("predecessors", *reversed(ends.values())), ("successors", *ends.values())):
+        for column, own, other in (
+            ("predecessors", link.successor, link.predecessor),
+            ("successors", link.predecessor, link.successor),
+        ):
             tasks[own][column] = ",".join(filter(None, (tasks[own][column], link_text(facts | {"id": other}))))
         named = {end: tasks[row]["name"] for end, row in ends.items()} | {f"{end}_id": row for end, row in ends.items()}
         link_rows.append({"lag": None} | named | facts)

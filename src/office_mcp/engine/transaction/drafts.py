@@ -127,7 +127,7 @@ class Draft(ABC):
 
     def cells(self, source: Source) -> Block:
         if self.target.app.cells is None:
-            raise OfficeError(Code.INVALID_ARGUMENT, "A link's source must be an Excel workbook.", quote=self.name)
+            raise OfficeError(Code.INVALID_ARGUMENT, "A link's source must be a workbook or a plan.", quote=self.name)
         with self.reading():
             return self.target.app.cells(self, source)
 

@@ -30,7 +30,7 @@ UNSUPPORTED = (
     Unsupported("powerpoint", "video, sound, and exit or motion animations", "exit animation, motion path, morph, video, movie, audio, sound", "Those that a deck has are kept."),
     Unsupported("powerpoint", "SmartArt", "add smartart", "add_process, add_org_chart and the like draw diagrams from shapes."),
     Unsupported("powerpoint", "tracked changes, and merging two versions", "track changes, merge versions, accept changes", "The compare view lists what differs, and copy_slide brings a slide from the other version."),
-    Unsupported("project", "Primavera files and risk simulation", "primavera, xer, monte carlo", "Export the plan as Project XML. The what_if view tries one delay."),
+    Unsupported("project", "risk simulation", "monte carlo", "The what_if view tries one delay."),
 )
 # fmt: on
 

@@ -78,7 +78,7 @@ SYNONYMS = (
 
 # By name, or by app and name. A phrase counts most when the query has all of its words.
 KEYWORDS = {
-    "office_export": "pdf, save as, save copy, convert, csv export, markdown export, download",
+    "office_export": "import primavera, xer, pdf, save as, save copy, convert, csv export, markdown export, download",
     "office_render": "screenshot, thumbnail, png, look at, gantt",
     "office_undo": "revert, roll back, rollback, take back, redo",
     "office_history": "audit log, log of edits",
@@ -195,6 +195,9 @@ KEYWORDS = {
     "link_tasks": "dependency, predecessor, successor",
     "overloads": "overallocated, overallocation, overbooked",
     "record_progress": "done, complete, actuals",
+    "level_resources": "leveling, resolve overallocation",
+    "recovery": "catch up, crash, fast track, compress schedule",
+    "reschedule_unfinished": "uncompleted work, data date, update project",
     "set_working_hours": "work week, weekend",
     "update_resources": "hourly rate",
     "update_tasks": "duration, deadline, reschedule, rename task",

@@ -81,7 +81,7 @@ class PlanComparison:
         return tuple(name for name in names if has_custom or not TASK[name].custom)
 
     def _predecessors(self, plan: Plan, task: Entry) -> dict[tuple[object, ...], Json]:
-        found = {}
+        found: dict[tuple[object, ...], Json] = {}
         for link in links_into(plan, task):
             other = plan.tasks.by_row[link.predecessor]
             key = (self._later.get(other, other), link.type, link.lag, link.lag_unit)
@@ -176,7 +176,7 @@ class PlanComparison:
             if task is steps[-1].task and old_finish:
                 slip = clock.between(old_finish, finish)
             causes = {n: v for n, v in self._changes(task).items() if n in _CAUSES} if earlier else {"added": True}
-            step = {"finish": self._slip(before, finish) if before else {"after": finish}}
+            step: Json = {"finish": self._slip(before, finish) if before else {"after": finish}}
             step |= {"added_days": self._scale.days(slip - carried)} | ({"causes": causes} if causes else {})
             found.append(_identity(task) | step)
             carried, previous = slip, finish
