@@ -37,9 +37,9 @@ def test_search_says_what_is_missing_in_place_of_a_poor_match(agent):
         return agent.call("office_help", search=words).succeeded().data
 
     assert search("dropdown")["matches"][0]["name"] == "set_validation"
-    xer, spell, nothing = search("primavera"), search("spellcheck"), search("brew coffee")
-    assert xer["matches"] == spell["matches"] == nothing["matches"] == []
-    assert "what_if" in xer["not_supported"][0]["instead"] and "excel" in spell["not_supported"][0]["apps"]
+    risk, spell, nothing = search("monte carlo"), search("spellcheck"), search("brew coffee")
+    assert risk["matches"] == spell["matches"] == nothing["matches"] == []
+    assert "what_if" in risk["not_supported"][0]["instead"] and "excel" in spell["not_supported"][0]["apps"]
     assert "may not be supported" in nothing["note"]
     landscape = {(match["app"], match["name"]) for match in search("landscape")["matches"]}
     assert landscape == {("word", "set_page"), ("excel", "set_page")}

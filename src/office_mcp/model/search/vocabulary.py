@@ -198,6 +198,7 @@ KEYWORDS = {
     "level_resources": "leveling, resolve overallocation",
     "recovery": "catch up, crash, fast track, compress schedule",
     "reschedule_unfinished": "uncompleted work, data date, update project",
+    "variance": "how late, behind schedule, against baseline",
     "set_working_hours": "work week, weekend",
     "update_resources": "hourly rate",
     "update_tasks": "duration, deadline, reschedule, rename task",
