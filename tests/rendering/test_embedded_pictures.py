@@ -45,7 +45,7 @@ def test_a_picture_comes_back_as_an_image_or_as_its_own_bytes(agent, folder, nam
         Image.new("RGB", (60, 40), each.stem).save(each)
     build(path := folder / name, list(map(str, files)))
 
-    assert place.items() <= agent.read(path, "pictures")["pictures"][1].items()
+    assert place.items() <= agent.read(path, "embedded_pictures")["pictures"][1].items()
     (image,) = pictures(agent.call("office_render", document=path, options={"picture": 1}).succeeded())
     assert image.size == (60, 40) and image.convert("RGB").getpixel((5, 5)) == (255, 0, 0)
 

@@ -1,4 +1,4 @@
-"""The view of embedded pictures, which Word, Excel and PowerPoint each declare under the name `pictures`."""
+"""The view of embedded pictures, which Word, Excel and PowerPoint each declare."""
 
 from typing import ClassVar
 

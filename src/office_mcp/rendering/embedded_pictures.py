@@ -20,7 +20,7 @@ def _find(app: str, source: RenderSource, number: int) -> tuple[bytes, Json]:
     package = Package.open(source.document.content())
     if number > len(every := embedded_pictures(package, app)):
         message = f"The document has {len(every)} embedded picture{'' if len(every) == 1 else 's'}."
-        raise OfficeError(Code.ITEM_NOT_FOUND, message, fix="The pictures view lists them.")
+        raise OfficeError(Code.ITEM_NOT_FOUND, message, fix="The embedded_pictures view lists them.")
     return package.read(every[number - 1].part), every[number - 1].facts
 
 

@@ -167,7 +167,7 @@ KEYWORDS = {
     "protect_document": "restrict editing, read only, lock",
     "number_headings": "multilevel, chapter numbers",
     "word.set_page": "restart page numbers, roman numerals",
-    "pictures": "extract image, save image",
+    "embedded_pictures": "extract image, save image",
     "word.overview": "word count, statistics",
     "set_list": "bullets, bullet points, numbered list, numbering",
     "set_tracking": "track changes, redline",

@@ -6,5 +6,5 @@ from office_mcp.model.pictures import EmbeddedPicturesView
 class PicturesView(EmbeddedPicturesView):
     """The embedded pictures, numbered. Given a `picture`, office_render shows it and office_export saves it."""
 
-    view = "pictures"
+    view = "embedded_pictures"
     app = "powerpoint"

@@ -50,7 +50,7 @@ def _describe_story(file: WordFile, name: str) -> Json:
 
 
 class OutlineView(View, Paging):
-    """Headings by outline level, so in any language and any style."""
+    """A list of the headings by outline level, so in any language and any style."""
 
     view = "outline"
     example = {"depth": 2}
