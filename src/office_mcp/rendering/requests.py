@@ -49,7 +49,7 @@ class RenderOptions(Options):
     sheet: str | None = None
     """Excel: a sheet, with its charts. By default the active one."""
     picture: int | None = Field(default=None, ge=1)
-    """An embedded picture, by its number in the pictures view."""
+    """An embedded picture, by its number in the embedded_pictures view."""
     baseline: int = Field(default=0, ge=0, le=10)
     """Project: the baseline to draw, from 0 to 10."""
     filter: TaskFilter = "tasks"
@@ -83,7 +83,7 @@ class ExportOptions(Options):
     range: str | None = None
     """Excel to CSV, PDF or PNG: only this range, defined name or table."""
     picture: int | None = Field(default=None, ge=1)
-    """Save this embedded picture, by its number in the pictures view."""
+    """Save this embedded picture, by its number in the embedded_pictures view."""
     slide: int | None = Field(default=None, ge=1)
     """PNG: the slide. Without it, a contact sheet."""
     page: int | None = Field(default=None, ge=1)
