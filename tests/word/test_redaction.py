@@ -58,6 +58,7 @@ def test_the_text_goes_from_every_place_and_history_is_explained(agent, folder, 
     assert read(path)["markup"][0] == "Sold to [REDACTED] Ltd, account [REDACTED]."
     assert docx.Document(path).element.xpath("//w:bookmarkStart/@w:name") == ["REDACTED_terms"]
     assert "REF REDACTED_terms" in docx.Document(path).element.xml
+    assert "zorblax" not in str(reply).lower() and "12345678" not in str(reply)
     places = reply.data["changes"][0]["places"]
     assert {"deleted_text", "comments", "authors", "link_targets", "chart_workbooks", "properties"} <= set(places)
     assert reply.kinds("warnings") == ["not_searched", "history_kept"]
@@ -77,6 +78,32 @@ def test_a_name_goes_however_an_address_spells_it(agent, folder):
     agent.edit(path, {"op": "redact", "find": "Ann Lee"})
     assert read(path)["markup"] == ["[REDACTED], [REDACTED]@example.com, here"]
     assert "Lee" not in docx.Document(path).element.xml
+
+
+def test_a_name_goes_however_it_is_spaced_and_a_text_that_is_missing_is_told(agent, folder):
+    broken = p("Ann  Lee and Ann ", "<w:r><w:br/></w:r>", "Lee of 1 High St", "<w:r><w:br/></w:r>", "Leeds.")
+    path = write(folder / "a.docx", broken, p(bookmark("Zorblax_terms", "Zorblaxes")))
+    find = ["Ann Lee", "Bob Ray", "1 High St\nLeeds", "Zorblax"]
+    reply = agent.edit(path, {"op": "redact", "find": find, "whole_word": True})
+    texts = ["".join(each.text.split("\n")) for each in docx.Document(path).paragraphs]
+    assert texts == ["[REDACTED] and [REDACTED] of [REDACTED].", "Zorblaxes"]
+    assert docx.Document(path).element.xpath("//w:bookmarkStart/@w:name") == ["REDACTED_terms"]
+    assert [each["positions"] for each in reply.data["warnings"] if each["kind"] == "not_found"] == [[2]]
+
+
+def test_fields_and_names_still_work_after_redacting(agent, folder):
+    names = ["Acme_terms", "Zed_terms", "Bix_terms", "_Toc123456781", "_Toc876543211"]
+    references = [field(f"PAGEREF {name} \\h", "1") for name in names]
+    targets = [p(bookmark(name, "Terms")) for name in names]
+    path = write(folder / "a.docx", p("Larry Page, 12345678, ", field("PAGE", "1"), *references), *targets)
+    agent.edit(path, {"op": "redact", "find": ["Page", "Acme", "Zed", r"\d{8}"], "regex": True})
+    agent.edit(path, {"op": "redact", "find": "Bix"})
+    body = docx.Document(path).element
+    now = body.xpath("//w:bookmarkStart/@w:name")
+    assert len(set(now)) == len(names) and now[3:] == names[3:] and all("REDACTED" in each for each in now[:3])
+    codes = [each.strip() for each in body.xpath("//w:instrText/text()")]
+    assert codes == ["PAGE", *(f"PAGEREF {name} \\h" for name in now)]
+    assert read(path)["markup"][0].startswith("Larry [REDACTED], [REDACTED], ")
 
 
 def test_an_embedded_file_that_holds_the_text_goes_only_with_force(agent, folder):

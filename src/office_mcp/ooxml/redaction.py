@@ -1,5 +1,6 @@
 """Taking some text out of every part of a package: its markup, its links and the workbooks of its charts."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,13 +19,13 @@ from office_mcp.ooxml.xml import Element
 Finder = Callable[[str], Sequence[tuple[int, int]]]
 """The starts and ends of the matches in a text, in order and not overlapping."""
 
-IN_NAMES = "REDACTED"
+STAND_IN = re.compile(r"REDACTED(?:_\d{1,4}_)?")
 """What replaces a match in a name, a code or a formula, where brackets and spaces would break it."""
 
 _PARAGRAPHS = ("{*}p", "{*}si", "{*}is")
 _TEXTS = frozenset({"t", "delText"})
 _CODES = frozenset({"instrText", "delInstrText"})
-_SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_SIGNS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _FORMULAS = frozenset({"f", "definedName", "calculatedColumnFormula"})
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
 # Elements whose text is a measure, a count or a time, which nobody typed and which must stay readable.
@@ -49,6 +50,12 @@ _STYLE_REFERENCES = frozenset({"pStyle", "rStyle", "tblStyle", "basedOn", "next"
 _PICTURES_WITHOUT_TEXT = ("image/png", "image/jpeg", "image/gif", "image/bmp", "image/tiff", "image/webp")
 _READABLE = re.compile(r"[^\x00-\x1f\ufffd]{3,}")
 _DEEPEST_EMBEDDING = 4
+# Word's own words in a field's code, and the bookmarks that it numbers. Redacting a Mr Page must not break PAGE.
+_WORDS_OF_WORD = re.compile(
+    r"\b(?:(?:PAGE|NOTE|STYLE)?REF|PAGE|(?:NUM|SECTION)PAGES|SECTION|SEQ|TOC|(?:HYPER)?LINK|MERGEFIELD|IF|DOCPROPERTY"
+    r"|FORM(?:TEXT|CHECKBOX|DROPDOWN)|(?:CREATE|SAVE|PRINT)?DATE|TIME|TITLE|AUTHOR|FILENAME|CITATION|LISTNUM)\b"
+    r"|\\\* *[A-Za-z]+|\b_(?:Toc|Ref|Hlk|Hlt)\d+\b"
+)
 
 
 @dataclass
@@ -57,7 +64,7 @@ class Redactions:
 
     counts: Counter[str] = field(default_factory=Counter)
     """By kind of place."""
-    matches: Counter[str] = field(default_factory=Counter)
+    matches: int = 0
     objects: list[str] = field(default_factory=list)
     """The parts that hold a match and cannot be edited."""
     unsearched: list[str] = field(default_factory=list)
@@ -97,21 +104,43 @@ def _kind_of_part(part: str) -> str:
     return next((kind for name, kind in kinds.items() if name in part), "text")
 
 
-class Redactor:
-    """Replaces every match in a package. Doing so again finds nothing."""
+class _StandIns:
+    """Gives each redacted text a word of its own, so that names which differed still do."""
 
-    def __init__(self, package: Package, find: Finder, replacement: str, depth: int = 0) -> None:
+    def __init__(self, package_texts: Iterable[str]) -> None:
+        taken = {word for text in package_texts for word in STAND_IN.findall(text)}
+        words = itertools.chain(["REDACTED"], (f"REDACTED_{number}_" for number in itertools.count(2)))
+        self._free = (word for word in words if word not in taken)
+        self._given: dict[str, str] = {}
+
+    def word_for(self, text: str) -> str:
+        if text.casefold() not in self._given:
+            self._given[text.casefold()] = next(self._free)
+        return self._given[text.casefold()]
+
+
+class Redactor:
+    """Replaces every match in a package. Doing so again finds nothing.
+
+    Without a `replacement`, text is replaced as names are: the heading of a workbook's table is also its column's name.
+    """
+
+    def __init__(self, package: Package, find: Finder, replacement: str | None, depth: int = 0) -> None:
         self._package = package
         self._find = find
         self._replacement = replacement
         self._depth = depth
         self.found = Redactions()
         self._style_ids: set[str | None] = set()
+        self._stand_ins = _StandIns(())
 
     def run(self) -> Redactions:
         package = self._package
         parts = [part for part in package if not part.endswith((".rels", "]", "].xml", "/"))]
         trees = {part: root for part in parts if (root := self._tree(part)) is not None}
+        if not self._depth:
+            earlier = "//@*[contains(., 'REDACTED')] | //*[local-name() = 'v'][contains(., 'REDACTED')]/text()"
+            self._stand_ins = _StandIns(text for root in trees.values() for text in root.xpath(earlier))
         styles = (each for root in trees.values() for each in root.iterchildren("{*}style"))
         self._style_ids = {_attribute(each, "styleId") for each in styles if _attribute(each, "customStyle")}
         for part, root in trees.items():
@@ -143,16 +172,22 @@ class Redactor:
                 self._package.edit(part)
                 del element.attrib[next(key for key in element.attrib if key.endswith("gfxdata"))]
 
+    def _find_in_code(self, code: str) -> Sequence[tuple[int, int]]:
+        spans = self._find(code)
+        kept = [found.span() for found in _WORDS_OF_WORD.finditer(code)] if spans else []
+        return [(start, end) for start, end in spans if not any(low <= start and end <= high for low, high in kept)]
+
     def _spans(self, text: str, kind: str) -> Sequence[tuple[int, int]]:
-        spans = self._find(text)
-        for start, end in spans:
-            self.found.counts[kind] += 1
-            self.found.matches[text[start:end]] += 1
+        spans = self._find_in_code(text) if kind in ("field_codes", "names") else self._find(text)
+        if spans:
+            self.found.counts[kind] += len(spans)
+            self.found.matches += len(spans)
         return spans
 
-    def _replace(self, text: str, kind: str, replacement: str) -> str:
+    def _replace(self, text: str, kind: str, replacement: str | None) -> str:
         for start, end in reversed(self._spans(text, kind)):
-            text = text[:start] + replacement + text[end:]
+            new = self._stand_ins.word_for(text[start:end]) if replacement is None else replacement
+            text = text[:start] + new + text[end:]
         return text
 
     def _redact_markup(self, part: str, root: Element) -> None:
@@ -162,7 +197,7 @@ class Redactor:
                 self._redact_across(nodes, paragraph, kind)
         is_data = kind == "custom_xml" and "itemProps" not in part
         for element in list(root.iter()):
-            if element.text and element.text.strip():
+            if element.text and element.text.strip() and _name(element.tag) not in _CODES:
                 self._redact_text(element, kind, is_data)
             if element.tail and element.tail.strip():
                 element.tail = self._replace(element.tail, kind, self._replacement)
@@ -173,16 +208,18 @@ class Redactor:
     def _redact_across(self, nodes: Sequence[Element], paragraph: Element, kind: str) -> None:
         """Replace the matches in the joined text of these nodes. The replacement goes where each match begins."""
         texts = [_SIGNS.get(_name(node.tag)) or node.text or "" for node in nodes]
-        if not (spans := self._find(joined := "".join(texts))):
+        joined, is_code = "".join(texts), any(_name(node.tag) in _CODES for node in nodes[:1])
+        if not (spans := self._find_in_code(joined) if is_code else self._find(joined)):
             return
         owners = [(at, offset) for at, text in enumerate(texts) for offset in range(len(text))]
-        is_code = _name(nodes[0].tag) in _CODES
         kind = "field_codes" if is_code else kind
         for start, end in reversed(spans):
             is_deleted = _is_within(nodes[owners[start][0]], paragraph, "del", "moveFrom")
             self.found.counts["deleted_text" if is_deleted else kind] += 1
-            self.found.matches[joined[start:end]] += 1
-            replacement = IN_NAMES if is_code else self._replacement
+            self.found.matches += 1
+            replacement = None if is_code else self._replacement
+            if replacement is None:
+                replacement = self._stand_ins.word_for(joined[start:end])
             (first, low), (last, high) = owners[start], owners[end - 1]
             for at in range(first, last + 1):
                 if _name(nodes[at].tag) not in _SIGNS:
@@ -204,7 +241,7 @@ class Redactor:
             if self._spans(text, "numbers_set_to_zero"):
                 element.text = "1601-01-01T00:00:00Z" if name in ("filetime", "date") else "0"
         else:
-            element.text = self._replace(text, kind, IN_NAMES if name in _FORMULAS else self._replacement)
+            element.text = self._replace(text, kind, None if name in _FORMULAS else self._replacement)
 
     def _redact_attribute(self, part: str, element: Element, key: str, data_kind: str | None) -> None:
         tag, name, value = _name(element.tag), _name(key), element.get(key, "")
@@ -215,7 +252,7 @@ class Redactor:
         is_style_id = value in self._style_ids and (name == "styleId" or (name == "val" and tag in _STYLE_REFERENCES))
         is_name = name in _NAME_ATTRIBUTES or (name == "name" and tag in _NAMED) or is_style_id
         if is_name or (name == "val" and tag in ("name", "docPart") and not is_built_in_style):
-            element.set(key, self._replace(value, "field_codes" if name == "instr" else "names", IN_NAMES))
+            element.set(key, self._replace(value, "field_codes" if name == "instr" else "names", None))
         elif data_kind or name in _TEXT_ATTRIBUTES or (name == "val" and tag in _TEXT_VALUES):
             kind = "authors" if name in ("author", "initials", "userId", "ed") else "descriptions"
             element.set(key, self._replace(value, data_kind or kind, self._replacement))
@@ -254,7 +291,9 @@ class Redactor:
 
     def _redact_embedded(self, part: str, inner: Package) -> None:
         """A chart draws itself from its data. Any other embedded file comes with a picture that may show the text."""
-        found = Redactor(inner, self._find, IN_NAMES, self._depth + 1).run()
+        redactor = Redactor(inner, self._find, None, self._depth + 1)
+        redactor._stand_ins = self._stand_ins
+        found = redactor.run()
         count = found.counts.total() - found.counts["picture_metadata"]
         users = [source for source, link in iter_links(self._package) if link.target == part]
         self.found.unsearched += [f"{part}/{name}" for name in found.unsearched]

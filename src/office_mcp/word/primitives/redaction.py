@@ -35,6 +35,8 @@ class RedactionState(State):
     """What redacting would do."""
 
     found: Redactions
+    unmatched: list[int]
+    """The positions in `find`, from 1, of the texts that occur nowhere."""
 
 
 class RedactionMatches(Probe[RedactionState], RedactionTerms):
@@ -62,15 +64,20 @@ class Redact(Primitive, RedactionTerms):
 
     def bind(self, document: Document) -> Self:
         require_unprotected(document)
-        found, report = document.read(self._matches).found, document.report
+        state, report = document.read(self._matches), document.report
+        found = state.found
         if not (found.matches or found.objects):
             raise OfficeError(Code.ITEM_NOT_FOUND, "The text occurs nowhere that can be searched.", quote=self.find)
         if found.objects and not self.force:
             message = "These embedded files or drawings hold the text and cannot be edited, so they would be removed."
             raise needs_force(message, found.objects[:_LISTED])
-        matches = [{"text": text, "count": count} for text, count in found.matches.most_common(5 * _LISTED)]
         removed = {"objects_removed": found.objects[:_LISTED]} if found.objects else {}
-        report.change("redacted", count=found.matches.total(), places=dict(found.counts), matches=matches, **removed)
+        report.change("redacted", count=found.matches, places=dict(found.counts), **removed)
+        if state.unmatched:
+            message = (
+                "The texts at these positions in `find`, from 1, occur nowhere. Check how the document spells them."
+            )
+            report.warn("not_found", message, positions=state.unmatched)
         if found.unsearched:
             message = "These pictures and embedded files may show or hold the text in a form that cannot be searched."
             report.warn("not_searched", message, count=len(found.unsearched), parts=found.unsearched[:_LISTED])
