@@ -68,6 +68,25 @@ def test_a_removed_section_break_comes_back_with_its_header_after_later_work(age
     assert shown == [("First", "Both"), ("Second", "Both")]
 
 
+def test_a_tracked_removal_of_a_section_break_leaves_no_paragraph_of_its_own(agent, folder):
+    def state():
+        document = docx.Document(path)
+        shown = [(each.text, each.style.name) for each in document.paragraphs]
+        return shown, len(document.sections), len(document.element.xpath("//w:ins | //w:del"))
+
+    path = created(agent, folder / "a.docx", "> One\n\n# Two {.landscape}\n\nThree")
+    paragraphs = [("One", "Quote"), ("Two", "Heading 1"), ("Three", "Normal")]
+    assert state() == (paragraphs, 2, 0)
+    removal = agent.edit(path, op("delete_section_break", track=True))
+    for resolve, sections in (("reject_changes", 2), ("accept_changes", 1)):
+        agent.edit(path, op(resolve))
+        assert state() == (paragraphs, sections, 0)
+        agent.undo(path)
+    agent.edit(path, op("set_properties", title="Later"))
+    agent.undo(edit=removal.edit)
+    assert state() == (paragraphs, 2, 0)
+
+
 def test_a_table_style_shows_and_only_numbers_are_aligned(agent, folder):
     path = agent.create(folder / "a.docx")
     before = path.read_bytes()

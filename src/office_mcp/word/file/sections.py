@@ -17,6 +17,7 @@ from office_mcp.word.package.importing import import_blocks
 from office_mcp.word.package.revisions import mark_paragraph
 from office_mcp.word.package.sections import SECTION_ORDER, edit_section, shares_header_footer
 from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story, own_header_footer
+from office_mcp.word.package.text_map import DELETIONS, INSERTIONS
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import (
     VAL,
@@ -220,7 +221,15 @@ def _move_section_break(file: WordFile, edit: MoveSectionBreak) -> None:
     with file.editing_near("body", edit.anchor.index, edit.anchor.index + edit.back):
         if edit.back:
             holder = file.paragraph("body", edit.anchor.index + 1)
-            set_property(paragraph_properties(paragraph), holder.findall(f".//{w('sectPr')}")[0])
+            if edit.revision:
+                paragraph.replace(paragraph_properties(paragraph), paragraph_properties(holder))
+            else:
+                set_property(paragraph_properties(paragraph), holder.findall(f".//{w('sectPr')}")[0])
             detach(holder)
+        elif edit.revision:
+            # Rejecting joins the two again, and the second one's properties win.
+            paragraph.addnext(make("p", copy.deepcopy(properties := paragraph_properties(paragraph))))
+            etree.strip_elements(properties, w("sectPr"), w("pPrChange"), w("rPrChange"), *INSERTIONS, *DELETIONS)
+            mark_paragraph(file, paragraph, "ins", edit.revision)
         else:
             paragraph.addnext(make("p", make("pPr", *paragraph.findall(f"{w('pPr')}/{w('sectPr')}"))))

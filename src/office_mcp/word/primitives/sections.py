@@ -11,6 +11,7 @@ from office_mcp.model.operation import Inverse, Operation, Primitive, not_kept
 from office_mcp.word.package.digests import digest
 from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import MOST_POINTS, Length, format_mismatches, given_fields
+from office_mcp.word.package.revisions import Revision
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.primitives.anchors import ParagraphAnchor, texts_match
 from office_mcp.word.primitives.reading import ParagraphTexts, is_disturbed
@@ -188,6 +189,8 @@ class MoveSectionBreak(Primitive):
 
     anchor: ParagraphAnchor
     back: bool = False
+    revision: Revision | None = None
+    """Tracks the paragraph mark that this adds."""
 
     @property
     def _around(self) -> ParagraphTexts:
@@ -197,7 +200,7 @@ class MoveSectionBreak(Primitive):
         return [self._around]
 
     def inverse(self, document: Document) -> Inverse:
-        return Inverse([MoveSectionBreak(anchor=self.anchor, back=not self.back)])
+        return Inverse([MoveSectionBreak(anchor=self.anchor, back=not self.back, revision=self.revision)])
 
     def confirm(self, document: Document) -> None:
         if self.anchor.index + (not self.back) not in document.file(WordFile).section_ends():

@@ -261,6 +261,6 @@ class DeleteSectionBreak(Recipe, TrackingOptions):
             yield from plan_details(number + 1, differing)
         yield from () if revision else self._plan_headers(document)
         if not is_empty(paragraphs_at(document, BODY, [index])[0].element):
-            yield MoveSectionBreak(anchor=anchor_at(document, BODY, index))
+            yield MoveSectionBreak(anchor=anchor_at(document, BODY, index), revision=revision)
             index += 1
         yield RemoveParagraphs(start=index, count=1, revision=revision)
