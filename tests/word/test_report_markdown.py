@@ -130,3 +130,34 @@ def test_a_draft_with_notes_and_sections_is_undone_in_an_open_document(agent, fo
     agent.undo(path)
     assert [each["text"] for each in agent.read(path, "text")["paragraphs"]] == [""]
     assert [each["orientation"] for each in agent.read(path, "sections")["sections"]] == ["portrait"]
+
+
+def test_other_spellings_of_notes_maths_and_captions(agent, folder):
+    draft = r"""See @tbl:t.^[A *short* note.] It is \(z\) or \(x^2\).
+
+\[
+y = \sqrt{x}
+\]
+
+| a |
+|---|
+| 1 |
+
+: Costs {#tbl:t}
+"""
+    path = agent.create(folder / "a.docx")
+    agent.edit(path, markdown(draft), markdown(r"\[Signature page\] \(a\)"))
+    paragraphs = agent.read(path, "text")["paragraphs"]
+    texts = ["See Table 1. It is  or .", "", "Table 1. Costs"]
+    assert [each["text"] for each in paragraphs[:3]] == texts and paragraphs[-1]["text"] == "[Signature page] (a)"
+    assert [each["equations"] for each in paragraphs[:2]] == [["z", "x^{2}"], [r"y=\sqrt{x}"]]
+    assert agent.read(path, "text", story="footnote:1")["paragraphs"][0]["text"].strip() == "A short note."
+    assert agent.refused(path, markdown("Text^[Outer^[inner]]")).code == "INVALID_ARGUMENT"
+
+
+def test_the_contents_keep_the_equation_of_a_heading(agent, folder):
+    path = agent.create(folder / "a.docx")
+    agent.edit(path, markdown("# Costs\n\nText"), {"op": "insert_table_of_contents", "after": 0})
+    agent.edit(path, markdown("# Cost of $CO_2$ now"), {"op": "update_fields", "pages": False})
+    (line,) = docx.Document(path).element.xpath("//w:hyperlink[m:oMath]")
+    assert line.xpath(".//w:t/text() | .//m:t/text()")[:2] == ["Cost of ", "C"]

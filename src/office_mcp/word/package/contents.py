@@ -1,5 +1,6 @@
 """Tables of contents and of figures: what a TOC field lists, what it shows now, and its paragraphs."""
 
+import copy
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from office_mcp.word.package.fields import Field
 from office_mcp.word.package.fragments import Fragment, field_runs
 from office_mcp.word.package.numbering import BULLET
 from office_mcp.word.package.runs import new_run
-from office_mcp.word.package.text_map import TextMap
+from office_mcp.word.package.text_map import EQUATIONS, TextMap
 from office_mcp.word.package.visibility import Visibility
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import P, make, paragraph_properties, set_property, val, w
@@ -31,6 +32,8 @@ class Entry:
     number: str
     text: str
     has_page: bool
+    parts: Sequence[str | Element] = ()
+    """The text and the equations in their order, if it has any equation."""
 
 
 def _levels(text: str | None) -> range:
@@ -77,10 +80,12 @@ def entries_of(file: WordFile, toc: Field, fields: Sequence[Field]) -> list[Entr
     for index, paragraph in enumerate(file.paragraphs(), 1):
         if paragraph not in listed:
             continue
-        shown = (piece.text for piece in TextMap(paragraph).pieces if piece.shown and not visibility.hides(piece.run))
-        if text := " ".join("".join(shown).split()):
+        shown = [each for each in TextMap(paragraph).pieces if each.deletion is None and not visibility.hides(each.run)]
+        if text := " ".join("".join(each.text for each in shown).split()):
             number, level = labels.get(paragraph, "").replace(BULLET, "").strip(), min(max(listed[paragraph], 1), 9)
-            entries.append(Entry(index, level, number, text, level not in _levels(toc.switch("n"))))
+            has_equation = any(each.node.tag == EQUATIONS[0] for each in shown)
+            parts = [each.node if each.node.tag == EQUATIONS[0] else each.text for each in shown if has_equation]
+            entries.append(Entry(index, level, number, text, level not in _levels(toc.switch("n")), parts))
     return entries
 
 
@@ -103,6 +108,15 @@ def _iter_nested(field: Field) -> Iterator[Field]:
         yield from _iter_nested(each)
 
 
+def _entry_content(entry: Entry, number: str) -> list[Element]:
+    """A line up to its page number. `number` ends in the gap before the text."""
+    last = "\t" if entry.has_page else ""
+    if not entry.parts:
+        return [new_run(f"{number}{entry.text}{last}")]
+    parts = [re.sub(r"\s", " ", each) if isinstance(each, str) else copy.deepcopy(each) for each in entry.parts]
+    return [new_run(each) if isinstance(each, str) else each for each in (number, *parts, last) if each != ""]
+
+
 def entry_paragraphs(
     fragment: Fragment, toc: Field, entries: Mapping[str, Entry], pages: Mapping[str, str], width: float
 ) -> list[Element]:
@@ -114,12 +128,12 @@ def entry_paragraphs(
     paragraphs = []
     for bookmark, entry in entries.items():
         stops = [make("tab", val="right", leader="dot", pos=twips(width))]
-        text = f"{entry.number}\u2003{entry.text}".strip()
+        number = f"{entry.number}\u2003".lstrip()
         if entry.number and " " not in entry.number:
-            text = f"{entry.number}\t{entry.text}"
+            number = f"{entry.number}\t"
             after_number = _LEVEL_INDENT * (entry.level - 1) + _DIGIT_WIDTH * longest[entry.level] + _NUMBER_GAP
             stops.insert(0, make("tab", val="left", pos=twips(after_number)))
-        content = [new_run(f"{text}\t" if entry.has_page else text)]
+        content = _entry_content(entry, number)
         if entry.has_page:
             content += field_runs(f"PAGEREF {bookmark} \\h", pages.get(bookmark.lower(), ""))
         if "h" in toc.switches:

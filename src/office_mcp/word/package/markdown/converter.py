@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _DEEPEST_LEVEL = 8
 _SPACE_AFTER_TABLE = 8
-_TABLE_CAPTION = re.compile(r"Table: +")
+_TABLE_CAPTION = re.compile(r"(?:Table)?: +")
 _PAGE_BREAKS = ("\\newpage", "\\pagebreak")
 
 
@@ -276,7 +276,7 @@ class MarkdownConverter:
             self._used_captions.add(caption)
             attributes, first = take_attributes(caption), _first_inline(caption)[0].token
             assert first
-            first.content = first.content.removeprefix("Table:").lstrip()
+            first.content = _TABLE_CAPTION.sub("", first.content, count=1)
             yield self._caption("Table", list(self.inline.convert(caption)), attributes.id)
         table = self._table(node, align_numbers=caption is not None or self._surroundings.has_front_matter)
         if caption is not None:

@@ -24,7 +24,7 @@ _LONGEST_TIP = 255
 
 
 def plain_text(node: "Node") -> str:
-    return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline"))
+    return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline", "math_inline"))
 
 
 @dataclass

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from office_mcp.errors import Code, OfficeError
@@ -10,10 +12,20 @@ from office_mcp.word.package.shortening import shorten
 
 if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
 _MOST_NESTING = 60
 _END_OF_MATHS = re.compile(r"([^$]*(?:\\\$[^$]*)*)\$\$\s*(?:\{#([^\s{}]+)\})?\s*")
+_BRACKETED_MATHS = {
+    "inline": re.compile(r"\\\(((?:(?!\\[()]|\n\n).)+)\\\)", re.DOTALL),
+    "display": re.compile(r"\\\[((?:(?!(?<!\\)\\[][]|\n\n).)+)\\\]", re.DOTALL),
+}
+_SIGN_OF_LATEX = re.compile(
+    r"\w\^[\w{]|\w_\{|(?<!\\)\\(?:[dt]?frac|sqrt|sum|prod|int|times|cdot|text|math\w+|left|begin|[lg]eq?|approx|pm|bar"
+    r"|hat|alpha|beta|gamma|[dD]elta|lambda|mu|pi|rho|sigma|theta)(?![A-Za-z])"
+)
 _ATTRIBUTE = r"#[\w:.-]+|\.[a-z]+|-|width=[\d.]+(?:%|pt|cm|mm|in)?"
 _ATTRIBUTES = re.compile(rf"\s*\{{\s*((?:{_ATTRIBUTE})(?:\s+(?:{_ATTRIBUTE}))*)\s*\}}\s*$")
 _CLASSES = ("unnumbered", "appendix", "landscape", "newpage")
@@ -78,6 +90,50 @@ def _maths_block_rule(state: "StateBlock", start: int, end: int, silent: bool) -
     return True
 
 
+def _bracketed_maths_rule(patterns: Sequence[re.Pattern[str]], state: "StateInline", silent: bool) -> bool:
+    found = next(filter(None, (each.match(state.src, state.pos, state.posMax) for each in patterns)), None)
+    if found is None:
+        return False
+    if not silent:
+        token = state.push("math_inline", "math", 0)
+        token.content, token.markup = found[1].strip(), found[0][:2]
+    state.pos = found.end()
+    return True
+
+
+def _brackets_of_maths(text: str) -> list[re.Pattern[str]]:
+    """`\\(x\\)` and `\\[x\\]` are also escaped brackets, so each kind is maths only if one pair is plainly LaTeX."""
+    prose = re.sub(r"(`+).*?\1", "", text, flags=re.DOTALL)
+    return [each for each in _BRACKETED_MATHS.values() if any(map(_SIGN_OF_LATEX.search, each.findall(prose)))]
+
+
+def _set_brackets_on_their_own(tokens: list["Token"]) -> None:
+    """Make a paragraph that has only `\\[x\\]` a displayed equation."""
+    for at, token in reversed(list(enumerate(tokens))):
+        parts = [(each.type, each.markup) for each in token.children or ()]
+        if parts == [("math_inline", "\\[")] and tokens[at - 1].type == "paragraph_open":
+            tokens[at - 1 : at + 2] = [(token.children or [])[0].copy(type="math_block", block=True)]
+
+
+def _iter_tokens(tokens: Sequence["Token"]) -> Iterator["Token"]:
+    for token in tokens:
+        yield token
+        yield from _iter_tokens(token.children or ())
+
+
+def _iter_inline_notes(tokens: Sequence["Token"], notes: dict[int, Any]) -> Iterator["Token"]:
+    """Label each `^[note]`, and give the tokens of its definition. The plug-in keeps those aside."""
+    from markdown_it.token import Token
+
+    for mark in _iter_tokens(tokens):
+        if mark.type == "footnote_ref" and "label" not in mark.meta:
+            mark.meta["label"] = f"inline note {mark.meta['id']}"
+            yield Token("footnote_reference_open", "", 1, meta=mark.meta)
+            yield Token("paragraph_open", "p", 1)
+            yield Token("inline", "", 0, children=notes[mark.meta["id"]]["tokens"])
+            yield from (Token("paragraph_close", "p", -1), Token("footnote_reference_close", "", -1))
+
+
 def parse_markdown(text: str) -> "Node":
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
@@ -88,11 +144,15 @@ def parse_markdown(text: str) -> "Node":
     parser, definitions = MarkdownIt("commonmark", options).enable(["table", "strikethrough"]), dict[str, Any]()
     # As in Pandoc, "$5 and $10" is money.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.use(footnote_plugin, inline=True, move_to_end=False)
     parser.block.ruler.at("table", _strict_table_rule, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.at("math_block", _maths_block_rule, {"alt": ["paragraph"]})
+    if brackets := _brackets_of_maths(text):
+        parser.inline.ruler.before("escape", "bracketed_maths", partial(_bracketed_maths_rule, brackets))
     tokens = parser.parse(text, definitions)
-    every = [each for token in tokens for each in (token, *(token.children or ()))]
+    _set_brackets_on_their_own(tokens)
+    tokens += list(_iter_inline_notes(tokens, definitions.get("footnotes", {}).get("list", {})))
+    every = list(_iter_tokens(tokens))
     # Past its limit the parser drops text without a word.
     if any(each.level >= _MOST_NESTING - 1 for each in every):
         raise OfficeError(Code.LIMIT_EXCEEDED, "The Markdown is nested too deeply.", fix="Use fewer levels.")
@@ -102,7 +162,7 @@ def parse_markdown(text: str) -> "Node":
             message = "Markdown takes a line such as `[Note]: text` for a link's definition, and would not show it."
             raise OfficeError(Code.INVALID_ARGUMENT, message, quote=label, fix="Write its first bracket as \\[.")
     notes = [each.meta["label"] for each in every if each.type == "footnote_reference_open"]
-    cited = {each.meta["label"] for each in every if each.type == "footnote_ref"}
+    cited = {each.meta.get("label") for each in every if each.type == "footnote_ref"}
     if lost := [label for label, count in Counter(notes).items() if count > 1 or label not in cited]:
         message, fix = "A footnote is defined twice, or nothing refers to it.", "Put its [^label] in the text."
         raise OfficeError(Code.INVALID_ARGUMENT, message, quote=lost[:10], fix=fix)
