@@ -12,6 +12,7 @@ from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.store.queries import latest_attempt
 from office_mcp.engine.transaction.commits import commit, lock_documents, receipt, require_editable
+from office_mcp.engine.transaction.consequences import with_consequences
 from office_mcp.engine.transaction.digests import request_digest
 from office_mcp.engine.transaction.drafting import drafting
 from office_mcp.engine.transaction.fingerprints import note_plan
@@ -19,6 +20,7 @@ from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.parsing import Transaction, parse
 from office_mcp.engine.transaction.planning import plan_writers
 from office_mcp.engine.transaction.recovery import earlier_request, first_outcome
+from office_mcp.engine.transaction.requests import request_detail
 from office_mcp.engine.transaction.series import apply_series, preview_series, series_of
 from office_mcp.engine.transaction.stored_plans import plan_basis, primitives_digest, replan
 from office_mcp.engine.transaction.writers import Writer
@@ -60,7 +62,7 @@ def preview(services: Services, call: Call, transaction: Transaction) -> Outcome
             plan_basis(writer.draft) | {"notes": own} for writer, own in zip(writers, notes, strict=True)
         ]
         services.journal.record(entry, {"plan": stored, "outcome": vars(outcome)})
-        return outcome
+        return with_consequences(services, drafts, transaction.targets, outcome)
 
 
 def edit(services: Services, call: Call, transaction: Transaction) -> Outcome:
@@ -81,7 +83,7 @@ def edit(services: Services, call: Call, transaction: Transaction) -> Outcome:
                 _require_reversible(writers)
             entry = services.new_entry("edit", call, "pending", transaction.summary, [])
             entry.digest = digest
-            return commit(services, entry, writers)
+            return commit(services, entry, writers, more=request_detail(transaction))
 
 
 def _unwritable(services: Services, target: Target) -> OfficeError | None:
@@ -138,4 +140,4 @@ def apply_plan(services: Services, call: Call, plan: str, expect: Sequence[Json]
             writers = replan(services, call, transaction, drafts, previewed, stored["grounds"])
             entry = services.new_entry("edit", call, "pending", transaction.summary, [])
             entry.digest, entry.source = plan, plan
-            return commit(services, entry, writers, plan)
+            return commit(services, entry, writers, plan, request_detail(transaction))

@@ -13,6 +13,7 @@ from office_mcp.engine.store.journal import Entry, Kind, Status, iso_time
 from office_mcp.engine.store.queries import EntryFilter, Visibility, count_entries, known_names, matching_entries
 from office_mcp.engine.transaction.commits import common_value
 from office_mcp.engine.transaction.recovery import recover
+from office_mcp.engine.transaction.replay import Replacement, export_transaction
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Json
 from office_mcp.model.view import Paging
@@ -26,7 +27,8 @@ class HistoryQuery(Paging):
 
     document: str | None = None
     id: str | None = None
-    section: Literal["changes", "effects", "warnings"] = "changes"
+    section: Literal["changes", "effects", "warnings", "operations"] = "changes"
+    replace: list[Replacement] | None = None
     kind: Kind | None = None
     reads: bool = False
     app: str | None = None
@@ -75,6 +77,9 @@ def _timestamp(moment: datetime) -> float:
 
 def history(services: Services, query: HistoryQuery) -> Outcome:
     """A page of the entries that match, or one entry with a section of its receipt."""
+    if (query.section == "operations" and not query.id) or (query.replace and query.section != "operations"):
+        fix = 'Give an edit\'s or a plan\'s `id`, with "section": "operations".'
+        raise OfficeError(Code.INVALID_ARGUMENT, "An export is of one entry's operations.", fix=fix)
     recover(services)
     visibility = _visibility(services)
     if query.id:
@@ -102,7 +107,10 @@ def _one_entry(services: Services, query: HistoryQuery, filter: EntryFilter) -> 
     if not (found := matching_entries(services.journal, filter)):
         raise OfficeError(Code.ITEM_NOT_FOUND, "The journal has no such entry.", fix="Leave out `id` for a list.")
     (entry,) = found
-    data = (services.journal.detail(entry, "outcome") or {}).get("data", {})
     about = {"document": entry.parts[0].name, "entry": _entry_facts(_with_intent(services, entry))}
     app = common_value([part.app for part in entry.parts]) or "all"
+    if query.section == "operations":
+        operations, facts = export_transaction(services, entry, query.replace or ())
+        return Outcome(app, about | facts | query.paged("operations", operations))
+    data = (services.journal.detail(entry, "outcome") or {}).get("data", {})
     return Outcome(app, about | query.paged(query.section, data.get(query.section, [])))

@@ -14,11 +14,12 @@ from office_mcp.engine.store.operator_copies import copy_to_audit_database
 from office_mcp.engine.store.queries import DocumentKeys, known_addresses
 from office_mcp.engine.store.snapshots import Snapshots
 from office_mcp.errors import Code, OfficeError
+from office_mcp.links.discovery import LinkIndex
 from office_mcp.settings import Settings
 
 
 class Services:
-    """One server's settings, panes, router, journal, snapshots and cache of parsed files."""
+    """One server's settings, panes, router, journal, snapshots, and caches of parsed files and of their links."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -28,6 +29,7 @@ class Services:
         self.journal = Journal(settings.state_dir, partial(copy_to_audit_database, audit) if audit else None)
         self.snapshots = Snapshots(settings, self.journal)
         self.models = ModelCache()
+        self.link_index = LinkIndex(settings)
 
     def open_paths(self) -> list[Path]:
         """The files that have a pane."""

@@ -71,6 +71,10 @@ Expect = Annotated[
     BeforeValidator(_as_list),
     Field(description='What must hold afterwards, or nothing changes. For example [{"check":"no_formula_errors"}].'),
 ]
+Replacements = Annotated[
+    list[Annotated[Json, open_object(old=("string", "A file or folder."), new=("string", "What takes its place."))]],
+    BeforeValidator(_as_list),
+]
 
 Brief = Annotated[
     bool,
@@ -203,15 +207,17 @@ class Undo(PasswordTool):
 
 class History(PasswordTool):
     """List the journal, newest first: who changed what, why, and what became of it. With id, gives all the changes,
-    effects or warnings of one edit or plan."""
+    effects or warnings of one edit or plan, or its operations and checks to run again on other files."""
 
     tool, tool_title, hints = "office_history", "Show the history", READS
 
     document: DocumentName | None = None
     id: str | None = None
     """An edit or plan id."""
-    section: Literal["changes", "effects", "warnings"] | None = None
+    section: Literal["changes", "effects", "warnings", "operations"] | None = None
     """With id: which list to give. By default changes."""
+    replace: Replacements = []
+    """With operations: other files to use."""
     kind: Literal["read", "preview", "edit", "undo", "create", "export", "admin", "backup", "command"] | None = None
     """By default everything but reads."""
     status: Literal["pending", "applied", "failed", "partial", "unknown", "undone"] | None = None

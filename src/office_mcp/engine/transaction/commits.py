@@ -113,10 +113,13 @@ def receipt(writers: Sequence[Writer]) -> Outcome:
     return Outcome(app, data, common_value([writer.backend for writer in writers]), undo=" ".join(sentences))
 
 
-def commit(services: Services, entry: Entry, writers: Sequence[Writer], plan: str | None = None) -> Outcome:
+def commit(
+    services: Services, entry: Entry, writers: Sequence[Writer], plan: str | None = None, more: Json | None = None
+) -> Outcome:
     """Journal the entry, write all the documents or none, and return the receipt.
 
-    After a crash or an unexpected exception the entry stays pending, and `recover` settles it.
+    `more` are further details for the entry. After a crash or an unexpected exception the entry stays pending, and
+    `recover` settles it.
     """
 
     def details() -> Json:
@@ -137,7 +140,7 @@ def commit(services: Services, entry: Entry, writers: Sequence[Writer], plan: st
             require_encrypted_copy(writer.draft.target, writer.snapshot)
     entry.parts = [writer.part() for writer in writers]
     begin_writing()
-    services.journal.record(entry, details(), durable=has_file)
+    services.journal.record(entry, details() | (more or {}), durable=has_file)
     try:
         _write(services, entry, writers)
     except OfficeError as error:

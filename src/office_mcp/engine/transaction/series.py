@@ -21,6 +21,7 @@ from office_mcp.engine.transaction.drafts import Draft, FileDraft
 from office_mcp.engine.transaction.guard import require_replaceable
 from office_mcp.engine.transaction.new_files import NEW_FILES, remove_unchanged
 from office_mcp.engine.transaction.parsing import Transaction
+from office_mcp.engine.transaction.requests import request_detail
 from office_mcp.errors import Code, OfficeError
 from office_mcp.limits import Limit
 from office_mcp.model.app import PANE_APPS
@@ -137,7 +138,7 @@ def apply_series(
     hashes = {path: disk.content_hash(content) for path, content in files.items()}
     begin_writing()
     details = {"outcome": vars(outcome), NEW_FILES: {str(path): each for path, each in hashes.items()}}
-    services.journal.record(entry, details, durable=True)
+    services.journal.record(entry, details | request_detail(transaction), durable=True)
     sources, created = [draft.path, services.settings.resolve(operation.data)], {}
     try:
         for path, content in files.items():

@@ -4,12 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from pydantic import Field
+
+from office_mcp.errors import Code, OfficeError
+from office_mcp.excel.analysis.attribution.explanation import Explainer, Output
+from office_mcp.excel.analysis.attribution.shares import METHODS
 from office_mcp.excel.analysis.differences import changed_cells, changed_formats
 from office_mcp.excel.analysis.versions import resolve_sheet_or_range, shown_entry, version_of
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref
 from office_mcp.excel.cells.values import Formula
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.cells import Content
+from office_mcp.excel.primitives.shared.resolving import one_cell
 from office_mcp.excel.primitives.workbook import Names
 from office_mcp.model.app import read_file
 from office_mcp.model.arguments import Json
@@ -17,6 +23,7 @@ from office_mcp.model.document import Document
 from office_mcp.model.view import Paging, View
 
 _MOST_ON_A_PAGE = 2000
+_EXPLAINED_BY_DEFAULT, _MOST_EXPLAINED = 10, 50
 Describe = Callable[[], Json]
 
 
@@ -28,7 +35,8 @@ def _definitions(workbook: Workbook) -> dict[tuple[str, str], str]:
 
 class Compare(Paging, View):
     """The cells, formats, names, tables and sheets that differ from an earlier version's. Cells are matched by their
-    address, and results of formulas are left out."""
+    address, and results of formulas are left out. With `explain`, why each output moved: the inputs and formulas that
+    caused it, with their shares."""
 
     view = "compare"
     example = {"other": "backup-9b20c7e1d5aa"}
@@ -41,8 +49,15 @@ class Compare(Paging, View):
     """Only this sheet or these cells."""
     formats: bool = True
     """Whether formats count."""
+    explain: bool = False
+    """List the changed outputs with their causes instead. Rows and columns are then matched by what they hold. Outputs
+    are named results and those that no formula reads, or all the results in `range`."""
+    outputs: list[str] | None = Field(default=None, min_length=1, max_length=_MOST_EXPLAINED)
+    """Explain these cells or names of the later version."""
 
     def render(self, document: Document) -> Json:
+        if self.explain or self.outputs:
+            return self._explain(document)
         old = version_of(document, self.other)
         new = version_of(document, self.newer) if self.newer else document.file(Workbook)
         part = resolve_sheet_or_range(document, self.range) if self.range else None
@@ -58,6 +73,19 @@ class Compare(Paging, View):
         shown, page = self.page(wanted, counts.total())
         summary = {"same": not (counts or added or removed), "sheets_added": added, "sheets_removed": removed}
         return summary | {"counts": dict(counts), "differences": shown, "page": page}
+
+    def _explain(self, document: Document) -> Json:
+        later = document.other(self.newer) if self.newer else document
+        new = version_of(document, self.newer) if self.newer else document.scratch(Workbook)
+        explainer = Explainer(version_of(document, self.other), new)
+        if self.outputs:
+            outputs = [_named_output(explainer, one_cell(later, name)) for name in self.outputs]
+        else:
+            outputs = explainer.changed_outputs(resolve_sheet_or_range(later, self.range) if self.range else None)
+        count = min(self.limit or (_MOST_EXPLAINED if self.outputs else _EXPLAINED_BY_DEFAULT), _MOST_EXPLAINED)
+        shown, page = self.page(explainer.explain(outputs[self.offset : self.offset + count]), len(outputs))
+        methods = {each["method"]: METHODS[each["method"]] for each in shown if "method" in each}
+        return {"outputs": shown, "methods": methods, "page": page}
 
     def _differences(self, old: Workbook, new: Workbook, part: Ref | None) -> Iterator[tuple[str, Describe]]:
         """Each is described only if it is shown, since there may be a million."""
@@ -75,6 +103,13 @@ class Compare(Paging, View):
         for key in sorted(first.keys() | second.keys()):
             if first.get(key) != second.get(key):
                 yield key[0], partial(dict, name=key[1], before=first.get(key), after=second.get(key))
+
+
+def _named_output(explainer: Explainer, cell: Ref) -> Output:
+    if (output := explainer.output_at(cell)) is None:
+        message = "The earlier version has no row, column or sheet that matches that output's."
+        raise OfficeError(Code.ITEM_NOT_FOUND, message, quote=str(cell), fix="Name a cell that both versions have.")
+    return output
 
 
 def _compared_area(part: Ref | None, sheet: Sheet) -> bool:

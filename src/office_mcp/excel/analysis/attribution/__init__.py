@@ -1,0 +1,1 @@
+"""Explaining why the outputs of a workbook differ between two versions."""
