@@ -8,6 +8,7 @@ import pytest
 from openpyxl.workbook.defined_name import DefinedName
 
 from office_mcp.excel.analysis.attribution import explanation
+from tests.jobs import monthly_report
 
 
 def save(path, rows, title="Model", **names):
@@ -125,3 +126,11 @@ def test_what_cannot_be_divided_is_named(explain, monkeypatch):
     assert "cannot be calculated" in outputs["Add-in"]["unexplained"]
     monkeypatch.setattr(explanation, "SECONDS", 0)
     assert "limit" in explain(model(2, 1), model(3, 2), outputs=["B3"])[0]["unexplained"]
+
+
+def test_a_month_appended_to_a_table_is_the_cause(agent, folder):
+    monthly_report.workbook(book := folder / "Monthly.xlsx")
+    row = {"Month": {"date": "2027-03-01"}, "Revenue": 1_260_000, "Costs": 880_000}
+    edit = agent.edit(book, {"op": "append_table_rows", "table": "Actuals", "rows": [row]}).edit
+    (revenue,) = agent.read(book, "compare", other=edit, outputs=["Revenue"])["outputs"]
+    assert [(cause["kind"], cause["amount"]) for cause in revenue["causes"]] == [("rows_added", 60_000)]

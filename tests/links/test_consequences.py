@@ -10,6 +10,7 @@ from pptx.util import Inches
 from office_mcp.engine.transaction import consequences
 from office_mcp.links import discovery
 from tests.links.linking import TEXTS, link, states
+from tests.support.small_edits import say
 
 RISE = {"op": "set_values", "range": "Sheet1!B2", "values": [[1_260_000]]}
 
@@ -114,7 +115,7 @@ def test_the_search_is_cached_and_says_when_it_stopped(agent, book, report, monk
 
 
 def test_a_link_that_an_open_document_has_not_saved_is_found(office, agent, folder, book):
-    agent.edit(path := agent.create(folder / "Open.docx"), {"op": "insert_text", "text": "Revenue was 1.20m."})
+    agent.edit(path := agent.create(folder / "Open.docx"), say("Revenue was 1.20m."))
     office.open(path)
     office.open(book)
     agent.edit(path, link("figure", book, "Revenue", find="1.20m"))

@@ -7,6 +7,7 @@ import openpyxl
 
 from tests.links.linking import REFRESH, link
 from tests.support import released
+from tests.support.small_edits import say
 
 
 def exported(agent, id, **arguments):
@@ -71,6 +72,12 @@ def test_no_secret_is_exported_and_the_operations_do_not_run_without_it(agent, b
             assert agent.refused(book, operation).code == "INVALID_ARGUMENT"
 
 
+def test_redacted_words_are_not_exported(agent, folder):
+    agent.edit(path := agent.create(folder / "a.docx"), say("The buyer is Heron Holdings."))
+    edit = agent.edit(path, {"op": "redact", "find": ["Heron Holdings"]}).edit
+    assert "Heron" not in str(exported(agent, edit).succeeded().data)
+
+
 def test_a_bulk_write_is_refused_whole(agent, book):
     for rows in (400, 4_000):
         edit = agent.edit(book, {"op": "set_values", "range": "Sheet1!H1", "values": [[f"{rows:0100}"]] * rows}).edit
@@ -83,10 +90,10 @@ def test_the_first_release_has_plans_that_export_and_edits_that_say_why_not(conn
     case = next(case for case in released.CASES if case.backend == "file" and case.app == "excel")
     data = exported(agent, case.plan).succeeded().data
     case.place(folder, case.before)
-    agent.call("office_edit", operations=data["operations"]).succeeded()
+    replayed = agent.call("office_edit", operations=data["operations"]).succeeded().edit
     from_plan = exported(agent, case.edit).succeeded().data
     assert (from_plan["operations"], from_plan["warnings"][0]["kind"]) == (data["operations"], "checks_from_preview")
-    edits = agent.call("office_history", kind="edit", limit=400, offset=0).data["entries"]
-    direct = next(each["id"] for each in edits if "plan" not in each and each["status"] == "applied")
+    edits = agent.call("office_history", kind="edit", limit=400).data["entries"]
+    direct = next(each["id"] for each in edits if "plan" not in each and each["id"] != replayed)
     assert "first release" in str(exported(agent, direct))
     assert released.PASSWORD not in str(exported(agent, released.KEPT["plan"]).succeeded().data)

@@ -95,7 +95,7 @@ def _iter_linked_while_open(services: Services, search: Search) -> Iterator[Path
         if path is None or not services.settings.allows(path):
             continue
         visibility = Visibility(services.settings.agent, [location, str(path)], [document.id])
-        filter = EntryFilter(visibility, document=DocumentKeys([], document.id), kind="edit")
+        filter = EntryFilter(visibility=visibility, document=DocumentKeys([], document.id), kind="edit")
         if any("link" in entry.summary for entry in matching_entries(services.journal, filter, _RECENT_EDITS)):
             if obstacle := services.link_index.saved_links(path).obstacle:
                 search.unknown[path] = obstacle

@@ -94,7 +94,8 @@ def _without_secrets(arguments: Json, passwords: Sequence[str]) -> Json:
     def is_secret(text: str) -> bool:
         return bool(_SECRET_IN_URL.search(text)) or mask_passwords_in_code(mask_passwords(text, passwords)) != text
 
-    return withhold(arguments, is_secret) | ({"password": WITHHELD} if arguments.get("password") else {})
+    secrets = ["password", "find"] if arguments.get("op") == "redact" else ["password"]
+    return withhold(arguments, is_secret) | {name: WITHHELD for name in secrets if arguments.get(name)}
 
 
 def _map_files(value: Any, change: Callable[[str], str], name: str = "") -> Any:

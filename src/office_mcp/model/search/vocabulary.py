@@ -89,7 +89,7 @@ KEYWORDS = {
     "mail_merge": "mailmerge, form letters, recipients, one letter per row, personalised",
     "redact": "redaction, black out, censor, remove confidential names",
     "redline": "blackline, compare versions as tracked changes, legal comparison, markup",
-    "compare": "versions, changed",
+    "compare": "versions, changed, why it moved, variance bridge",
     "replace_text": "find replace, rename everywhere",
     "set_footer": "page number, slide number",
     "add_conditional_format": "highlight cells, heat map, heatmap, traffic lights, color by value, banding",

@@ -39,7 +39,7 @@ def _cells_within(cells: Iterable[Ref], areas: Iterable[Ref]) -> set[Ref]:
     columns: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for cell in sorted(cells):
         columns[cell.sheet][cell.area.left].append(cell.area.top)
-    found = set()
+    found: set[Ref] = set()
     for sheet, area in areas:
         for column, rows in columns[sheet].items():
             if area.left <= column <= area.right:
@@ -51,9 +51,9 @@ def _cells_within(cells: Iterable[Ref], areas: Iterable[Ref]) -> set[Ref]:
 
 def _copies(change: CellChange) -> Hashable:
     """The same for a formula that was changed and filled along."""
-    if not change.cells[NEW].formula:
+    if not (formula := change.cells[NEW].formula):
         return change
-    return change.refs[NEW].sheet, relative_form(change.cells[NEW].formula, *change.refs[NEW].area[:2])
+    return change.refs[NEW].sheet, relative_form(formula, *change.refs[NEW].area[:2])
 
 
 _GROUPINGS: Sequence[Callable[[CellChange], Hashable]] = (

@@ -49,7 +49,7 @@ class Version:
         found: dict[str, str] = defaultdict(str)
         for name in self.workbook.names():
             found[name.name.casefold()] += name.formula
-        return found | {table.name.casefold(): f"={table.ref.absolute()}" for table in self.workbook.tables().values()}
+        return found | {table.name.casefold(): f"={table.ref.absolute}" for table in self.workbook.tables().values()}
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Mapping:
             return None if name in self.source.definitions and name not in self.target.definitions else reference.text
         sheet = self.sheets.get((reference.sheet or home).casefold())
         if sheet is None or reference.last_sheet:
-            return sheet and reference.text
+            return reference.text if sheet else None
         area = reference.cells.area
         rows = (area.top, area.bottom) if area.whole_columns else sheet.rows.span(area.top, area.bottom)
         columns = (area.left, area.right) if area.whole_rows else sheet.columns.span(area.left, area.right)
