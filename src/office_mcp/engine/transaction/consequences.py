@@ -11,7 +11,7 @@ from office_mcp.engine.outcome import Outcome
 from office_mcp.engine.routing.synced import is_address, synced_copy
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
-from office_mcp.engine.store.queries import DocumentKeys, EntryFilter, Visibility, matching_entries
+from office_mcp.engine.store.queries import EntryFilter, Visibility, matching_entries
 from office_mcp.engine.transaction.commits import require_editable
 from office_mcp.engine.transaction.draft_sets import Drafts
 from office_mcp.engine.transaction.drafting import drafting
@@ -95,7 +95,7 @@ def _iter_linked_while_open(services: Services, search: Search) -> Iterator[Path
         if path is None or not services.settings.allows(path):
             continue
         visibility = Visibility(services.settings.agent, [location, str(path)], [document.id])
-        filter = EntryFilter(visibility=visibility, document=DocumentKeys([], document.id), kind="edit")
+        filter = EntryFilter(visibility=visibility, document=services.keys_of(Target.of_open(document)), kind="edit")
         if any("link" in entry.summary for entry in matching_entries(services.journal, filter, _RECENT_EDITS)):
             if obstacle := services.link_index.saved_links(path).obstacle:
                 search.unknown[path] = obstacle
