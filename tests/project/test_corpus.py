@@ -59,6 +59,7 @@ def test_every_view_reads_a_real_plan(agent, as_xml, name):
     views = agent.call("office_help", app="project").data["views"]
     unfinished = next(row for row in agent.read(plan, "tasks", summary=False)["tasks"] if row["percent_complete"] < 100)
     options = {"what_if": {"task": {"id": unfinished["id"]}, "delay": "1d"}, "timephased": {"period": "month"}}
+    options |= {"compare": {"other": str(plan)}, "recovery": {"target": "2149-01-01"}}
     found = {view: agent.read(plan, view, **options.get(view, {})) for view in views}
     assert found["timephased"]["totals"] == {
         "work_hours": pytest.approx(float(found["overview"]["work"][:-1]), abs=0.02),

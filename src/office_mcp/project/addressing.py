@@ -1,6 +1,6 @@
 """Resolves the tasks, resources and calendars that callers name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import time
 from typing import Annotated, Protocol, Self
 
@@ -12,7 +12,7 @@ from office_mcp.model.document import Document, Probe, StateT
 from office_mcp.project.package.plan import name_key
 from office_mcp.project.package.plan_file import PlanFile
 from office_mcp.project.package.working_time import WorkingClocks
-from office_mcp.project.probes import Calendar, Calendars, Properties, Resources, Tasks
+from office_mcp.project.probes import Assignments, Calendar, Calendars, Properties, Resources, Tasks
 from office_mcp.project.quantities import TimeUnits
 
 _FORMS = 'a unique id, else a row id; a name; or {"id": 3} or {"unique_id": 3} to say which'
@@ -117,7 +117,19 @@ def by_row(document: PlanReader, probe: Tasks | Resources) -> dict[int, Json]:
     return {row["id"]: row for row in document.read(probe).rows}
 
 
+def assignments_of(document: Document, resources: Collection[int], fields: tuple[str, ...]) -> list[Json]:
+    """The assignments of the resources in these rows. A file is asked only for their tasks'."""
+    tasks = None
+    if document.can.read_file_cheaply:
+        plan = document.file(PlanFile)
+        uses = plan.assignments_using(filter(None, map(plan.resources.by_row.get, resources)))
+        tasks = tuple(dict.fromkeys(task.integer("ID") for task, _ in uses))
+    return [row for row in document.read(Assignments(fields=fields, tasks=tasks)).rows if row["resource"] in resources]
+
+
 def base_calendar(document: Document, name: str) -> Calendar:
+    if document.can.read_file_cheaply and (exact := document.read(Calendars(only=name)).calendars):
+        return exact[0]
     calendars = [each for each in document.read(Calendars()).calendars if isinstance(each.key, str)]
     fitting = [each for each in calendars if name_key(str(each.key)) == name_key(name)]
     if not fitting:

@@ -91,7 +91,9 @@ def _links(plan: PlanFile, probe: Links) -> LinkList:
 
 @on_file(Calendars)
 def _calendars(plan: PlanFile, probe: Calendars) -> CalendarList:
-    return CalendarList(calendars=[calendar for calendar in plan.calendars if probe.only in (None, calendar.key)])
+    if probe.only is None:
+        return CalendarList(calendars=plan.calendars)
+    return CalendarList(calendars=[calendar] if (calendar := plan.calendar(probe.only)) else [])
 
 
 @on_file(Delayed)

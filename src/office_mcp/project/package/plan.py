@@ -258,10 +258,16 @@ class Plan:
         return None if uid in self._base_names else self._calendar_entries.get(uid)
 
     def add_calendar(self, name: str, base: Entry | None = None) -> Entry:
-        uid = max([0, *self._calendar_entries]) + 1
+        uid = max(max(self._calendar_entries, default=0), 0) + 1
         facts = {"IsBaseCalendar": base is None, "BaseCalendarUID": base.integer("UID") if base else -1}
         entry = self.root.group("Calendars").add("Calendar", UID=uid, Name=name, **facts)
-        self.calendars_changed()
+        if base:
+            self._calendar_entries[uid] = entry
+        elif name and name not in self.base_calendars:
+            self._calendar_entries[uid], self.base_calendars[name], self._base_names[uid] = entry, entry, name
+        else:
+            self.calendars_changed()
+        self.working_time_changed()
         return entry
 
     def calendar_entry(self, key: CalendarKey) -> Entry:
@@ -275,19 +281,50 @@ class Plan:
             resource.put("CalendarUID", own.integer("UID"))
         return own
 
+    def is_calendar_used(self, name: str) -> bool:
+        """Whether the plan, a task or a resource names this base calendar."""
+        # Nearly all tasks name none, so each spelling of a UID is looked up once.
+        holders = {task.text("CalendarUID"): task for task in self.tasks}.values()
+        return name == self.default_calendar or name in map(self.calendar_name, (*holders, *self.resources))
+
+    def remove_calendar(self, name: str) -> None:
+        """Removes a base calendar that nothing uses."""
+        entry = self.calendar_entry(name)
+        self.root.group("Calendars").drop("Calendar", {entry}.__contains__)
+        if any(other.startswith(f"{name} (") for other in self.base_calendars):
+            # A namesake is known by its UID only while the name is taken.
+            self.calendars_changed()
+        else:
+            uid = entry.integer("UID")
+            del self._base_names[uid], self.base_calendars[name], self._calendar_entries[uid]
+            self.working_time_changed()
+
     def calendars_changed(self) -> None:
-        for name in ("_calendar_entries", "base_calendars", "_base_names", "calendars", "clocks"):
+        for name in ("_calendar_entries", "base_calendars", "_base_names"):
             vars(self).pop(name, None)
+        self.working_time_changed()
+
+    def working_time_changed(self) -> None:
+        """Like `calendars_changed`, where the same calendars remain under the same names."""
+        for name in ("calendars", "clocks"):
+            vars(self).pop(name, None)
+
+    def calendar(self, key: CalendarKey) -> Calendar | None:
+        """Reads one calendar. None if the plan has none of that name, or the resource is not one that works."""
+        if isinstance(key, str):
+            if entry := self.base_calendars.get(key):
+                return read_calendar(entry, key)
+            is_implied = not self.base_calendars and key == self.default_calendar
+            return Calendar(key=key, week=USUAL_WEEK) if is_implied else None
+        if (resource := self.resources.by_row.get(key)) is None or type_of(resource) != "work":
+            return None
+        own, base = self.own_calendar(resource), self.calendar_name(resource) or self.default_calendar
+        return read_calendar(own, key, base) if own else Calendar(key=key, base=base, week={})
 
     @cached_property
     def calendars(self) -> list[Calendar]:
-        found = [read_calendar(entry, name) for name, entry in self.base_calendars.items()]
-        found = found or [Calendar(key=self.default_calendar, week=USUAL_WEEK)]
-        for row, resource in self.resources.by_row.items():
-            if type_of(resource) == "work":
-                own, base = self.own_calendar(resource), self.calendar_name(resource) or self.default_calendar
-                found.append(read_calendar(own, row, base) if own else Calendar(key=row, base=base, week={}))
-        return found
+        keys: list[CalendarKey] = [*(self.base_calendars or [self.default_calendar]), *self.resources.by_row]
+        return [calendar for calendar in map(self.calendar, keys) if calendar]
 
     @cached_property
     def clocks(self) -> WorkingClocks:

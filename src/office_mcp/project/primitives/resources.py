@@ -7,6 +7,7 @@ from typing import Any, Self
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document, Probe
 from office_mcp.model.operation import Inverse, Operation, not_kept
+from office_mcp.project.addressing import assignments_of
 from office_mcp.project.fields import INAPPLICABLE, RESOURCE, Values
 from office_mcp.project.primitives.base import PlanEdit, RowValues, names_in, resource_name_probes
 from office_mcp.project.primitives.calendars import restore_calendar
@@ -89,7 +90,7 @@ class RemoveResources(PlanEdit):
     """Their tasks. Undo puts back all the assignments of these, since the others' shares may have grown."""
 
     def bind(self, document: Document) -> Self:
-        staffed = {row["task"] for row in document.read(Assignments(fields=())).rows if row["resource"] in self.rows}
+        staffed = {row["task"] for row in assignments_of(document, self.rows, ())}
         left = len(document.read(Resources(fields=())).rows) - len(self.rows)
         return self.model_copy(update={"left": left, "staffed": tuple(sorted(staffed))})
 

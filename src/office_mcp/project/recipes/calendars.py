@@ -13,6 +13,7 @@ from office_mcp.model.operation import Operation, Recipe
 from office_mcp.project.addressing import OnCalendar, base_calendar
 from office_mcp.project.analysis.field_values import invalid_argument, time_of_day
 from office_mcp.project.fields import WEEKDAYS, Weekday
+from office_mcp.project.package.plan_file import PlanFile
 from office_mcp.project.package.working_time import days_of
 from office_mcp.project.primitives.calendars import (
     CreateCalendar,
@@ -61,6 +62,13 @@ def _usual_shifts(document: Document, calendar: Calendar) -> Shifts:
     return max(working_days, key=working_days.count, default=())
 
 
+def _base_calendar_names(document: Document) -> list[str]:
+    if document.can.read_file_cheaply:
+        plan = document.file(PlanFile)
+        return list(plan.base_calendars) or [plan.default_calendar]
+    return [each.key for each in document.read(Calendars()).calendars if isinstance(each.key, str)]
+
+
 class AddCalendar(Recipe):
     """Add a base calendar, for the project, tasks or resources to use through their `calendar` field."""
 
@@ -72,14 +80,22 @@ class AddCalendar(Recipe):
     """A base calendar to copy. By default Monday to Friday, 08:00 to 12:00 and 13:00 to 17:00."""
 
     def lower(self, document: Document) -> Iterator[Operation]:
-        if self.name.casefold() in (
-            "none",
-            *(str(each.key).casefold() for each in document.read(Calendars()).calendars),
-        ):
+        if self.name.casefold() in ("none", *map(str.casefold, _base_calendar_names(document))):
             raise OfficeError(Code.CONFLICT, "That calendar name is taken.", quote=self.name, fix="Choose another.")
         source = str(base_calendar(document, self.copy_of).key) if self.copy_of else None
         document.report.change("calendar_added", calendar=self.name, copy_of=source)
         yield CreateCalendar(calendar=self.name, copy_of=source)
+
+
+def _require_unused(document: Document, name: str) -> None:
+    users = {
+        "project": document.read(Properties(fields=("calendar",))).values["calendar"] == name,
+        "task_ids": [row["id"] for row in document.read(Tasks(fields=("calendar",))).rows if row["calendar"] == name],
+        "resource_ids": [each.key for each in document.read(Calendars()).calendars if each.base == name],
+    }
+    if any(users.values()):
+        fix = "Give them another calendar first."
+        raise OfficeError(Code.INVALID_OPERATION, "The calendar is in use by:", quote=users, fix=fix)
 
 
 class DeleteCalendar(Recipe):
@@ -93,16 +109,8 @@ class DeleteCalendar(Recipe):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         name = str(base_calendar(document, self.name).key)
-        users = {
-            "project": document.read(Properties(fields=("calendar",))).values["calendar"] == name,
-            "task_ids": [
-                row["id"] for row in document.read(Tasks(fields=("calendar",))).rows if row["calendar"] == name
-            ],
-            "resource_ids": [each.key for each in document.read(Calendars()).calendars if each.base == name],
-        }
-        if any(users.values()):
-            fix = "Give them another calendar first."
-            raise OfficeError(Code.INVALID_OPERATION, "The calendar is in use by:", quote=users, fix=fix)
+        if not document.can.read_file_cheaply or document.file(PlanFile).is_calendar_used(name):
+            _require_unused(document, name)
         document.report.change("calendar_deleted", calendar=name)
         yield RemoveCalendar(calendar=name)
 

@@ -8,7 +8,7 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe, needs_force
-from office_mcp.project.addressing import ResourceName, by_row, resources_named, time_units_of
+from office_mcp.project.addressing import ResourceName, assignments_of, by_row, resources_named, time_units_of
 from office_mcp.project.analysis.field_values import describe_fields, invalid_argument, parse_fields
 from office_mcp.project.fields import INAPPLICABLE, RESOURCE, Values
 from office_mcp.project.package.slips import identity_of
@@ -110,7 +110,7 @@ class DeleteResources(Recipe):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         resources = {each["id"]: each for each in resources_named(document, self.resources)}
-        used = [row for row in document.read(Assignments(fields=("actual_work",))).rows if row["resource"] in resources]
+        used = assignments_of(document, resources, ("actual_work",))
         if (worked := {row["resource"] for row in used if row["actual_work"]}) and not self.force:
             quote = [resources[row] for row in sorted(worked)]
             raise needs_force("These resources have recorded work, which would go with them:", quote)
