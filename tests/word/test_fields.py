@@ -135,3 +135,20 @@ def test_page_numbers_follow_each_sections_numbering_and_an_export_has_new_headi
     reply = agent.call("office_export", document=path, target=folder / "a.pdf").succeeded()
     assert reply.kinds("changes") == ["fields_updated"] and "Late" in pdf_texts(folder / "a.pdf")[0]
     assert parts_of(path.read_bytes()) == before
+
+
+def test_what_cannot_be_worked_out_is_left_whole_and_named(agent, folder):
+    path = write(
+        folder / "a.docx",
+        p(bookmark("First", field("SEQ Figure", "?"))),
+        p(field("SEQ Figure First", "1")),
+        p(field("SEQ Figure", "?")),
+        p(bookmark("Claim", "Let ", "<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath>", " be")),
+        p(field("REF Claim", "old")),
+        p(field("=SUM(ABOVE)", "5"), field("FILENAME", "b.docx"), field("First", "7")),
+    )
+    reply = agent.edit(path, {"op": "update_fields", "pages": False})
+    assert texts(agent, path) == ["1", "1", "2", "Let  be", "old", "5b.docx7"]
+    (warning,) = reply.data["warnings"]
+    codes = ["SEQ Figure First", "REF Claim", "=SUM(ABOVE)", "FILENAME", "First"]
+    assert [each["code"] for each in warning["fields"]] == codes

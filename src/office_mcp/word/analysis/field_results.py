@@ -1,5 +1,6 @@
 """What fields should show, as far as that follows from the document's content. Codes are in ECMA-376, 17.16.5."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,8 +10,9 @@ from office_mcp.word.package.cross_references import bookmark_starts, bookmarked
 from office_mcp.word.package.fields import Field
 from office_mcp.word.package.list_numbers import format_list_number
 from office_mcp.word.package.numbering import BULLET, NumberedParagraph
+from office_mcp.word.package.text_map import EQUATIONS
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import P, w
+from office_mcp.word.package.wordml import ID, P, w
 
 _NUMBER_FORMATS = {"roman": "lowerRoman", "alphabetic": "lowerLetter", "arabic": "decimal", "ordinal": "ordinal"}
 _CASES: dict[str, Callable[[str], str]] = {
@@ -19,6 +21,7 @@ _CASES: dict[str, Callable[[str], str]] = {
     "firstcap": lambda text: text[:1].upper() + text[1:],
     "caps": lambda text: re.sub(r"(?<!\S)\w", lambda letter: letter[0].upper(), text),
 }
+_OBJECTS = (*EQUATIONS, w("object"), "{*}inline")
 _KEEP_FORMAT = ("mergeformat", "charformat")
 
 
@@ -34,6 +37,14 @@ def format_result(field: Field, value: str | int) -> str | None:
         elif name.lower() not in _KEEP_FORMAT:
             return None
     return None if "#" in field.switches else text
+
+
+def _marks_an_object(start: Element) -> bool:
+    """Whether a bookmark within a paragraph holds an equation or a picture, which a result of plain text would lack."""
+    inside = itertools.takewhile(
+        lambda each: each.tag != w("bookmarkEnd") or each.get(ID) != start.get(ID), start.itersiblings()
+    )
+    return any(next(each.iter(*_OBJECTS), None) is not None for each in inside)
 
 
 class FieldResults:
@@ -69,6 +80,10 @@ class FieldResults:
         counts: dict[str, int] = {}
         chapters: dict[str, object] = {}
         for field in fields:
+            if field.has_second_argument:
+                # With a bookmark it repeats the number of the item there, and counts nothing.
+                yield field, None
+                continue
             name, restart, level = field.argument.casefold(), field.switch("r"), field.switch("s")
             if level and level.isdecimal():
                 chapter = self._headings_above[field.paragraph][: int(level)]
@@ -99,7 +114,8 @@ class FieldResults:
             return None
         if not field.switches.keys() & set("nrw"):
             text = bookmarked_text(start)
-            return format_result(field, text) if text else None
+            result = format_result(field, text) if text else None
+            return None if result != field.result and _marks_an_object(start) else result
         holder = paragraph_of(start)
         if holder is None or (target := self._numbered.get(holder)) is None:
             return None

@@ -45,6 +45,10 @@ class Field:
         """What follows the name, such as a bookmark. Empty if a switch does."""
         return next((text for is_switch, text in self._words[1:2] if not is_switch), "")
 
+    @property
+    def has_second_argument(self) -> bool:
+        return bool(self.argument) and any(not is_switch for is_switch, _ in self._words[2:3])
+
     @cached_property
     def switches(self) -> dict[str, list[str]]:
         """The values of each switch, by its lower-case letter."""

@@ -39,6 +39,10 @@ from office_mcp.word.recipes.rewriting import can_rewrite, plan_rewrite
 DATE_PICTURE = "d MMMM yyyy"
 _PROPERTY_FIELDS = ("TITLE", "SUBJECT", "AUTHOR", "KEYWORDS", "COMMENTS")
 _REFERENCES = ("REF", "PAGEREF", "NOTEREF")
+_WORD_ONLY = re.compile(
+    r"=.*|IF|INDEX|TOA|BIBLIOGRAPHY|FILENAME|FILESIZE|NUMWORDS|NUMCHARS|DOCVARIABLE|SAVEDATE|LASTSAVEDBY|REVNUM"
+    r"|INCLUDETEXT|INCLUDEPICTURE|LINK"
+)
 _LISTED = 20
 
 
@@ -156,6 +160,23 @@ class _Update:
                 )
         return self._write(wanted)
 
+    def list_those_for_word(self) -> None:
+        """Add to `left` the fields that go out of date and that nothing here works out."""
+        bookmarks = FieldResults(self._file).bookmarks.keys() - {"page", "date", *map(str.lower, _PROPERTY_FIELDS)}
+        for story, held in self._file.stories.items():
+            # A bookmark's name alone is a reference to it.
+            found = [
+                each
+                for each in fields_in(held.root)
+                if (_WORD_ONLY.fullmatch(each.name) or each.code.strip().lower() in bookmarks)
+                and not (each.is_locked or each.parent)
+            ]
+            indexes = {each: index for index, each in enumerate(self._file.paragraphs(story), 1)} if found else {}
+            self.left += [
+                describe_location(story, indexes[each.paragraph]) | {"code": shorten(each.code.strip())}
+                for each in found
+            ]
+
     def _page_fields(self, without: Sequence[ContentsTable]) -> list[tuple[str, Field]]:
         """The fields that need a layout. Word keeps those of headers and footers current by itself."""
         bookmarks, replaced = FieldResults(self._file).bookmarks, {each.field.begin for each in without}
@@ -254,6 +275,7 @@ class UpdateFields(Recipe, TrackingOptions):
         update = _Update(document, self.revision(document), everything=True)
         yield from update.numbers()
         yield from update.references()
+        update.list_those_for_word()
         yield from update.pages_and_tables(self.pages)
         document.report.change("fields_updated", **update.facts(), tracked=update.revision is not None)
 
