@@ -1,5 +1,7 @@
+import io
 from datetime import datetime
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -94,11 +96,61 @@ def test_a_sheet_is_read_from_its_header_and_a_missing_column_is_named(closed):
     assert refusal.code == "ITEM_NOT_FOUND" and '"nearest":"Region"' in refusal.message
 
 
-def test_a_sheet_named_like_a_cell_is_meant_and_lost_bold_is_reported(closed):
+def test_a_sheet_named_like_a_cell_is_meant_and_bold_is_kept(closed):
     closed.build(Other=[], Q1=[["Note"], [CellRichText("a ", TextBlock(InlineFont(b=True), "bold"))]])
     change = closed.edit("change_case", range="Q1", case="upper")
     assert closed.rows("Q1") == [["Note"], ["A BOLD"]]
-    assert change["warned"]["text_formatting_lost"]["cells"] == ["'Q1'!A2"]
+    assert not change["warned"] and bold_parts(closed, "Q1") == {"A2": ["BOLD"]}
+
+
+def bold_parts(book, sheet):
+    cells = (cell for row in openpyxl.load_workbook(io.BytesIO(book.content()), rich_text=True)[sheet] for cell in row)
+    return {
+        cell.coordinate: [part.text for part in cell.value if isinstance(part, TextBlock) and part.font.b]
+        for cell in cells
+        if isinstance(cell.value, CellRichText)
+    }
+
+
+def test_cleaning_keeps_the_fonts_of_a_text_and_undo_restores_them(book):
+    def rich(before, bold, after):
+        return CellRichText(before, TextBlock(InlineFont(b=True), bold), after)
+
+    # Enough rows that an open workbook is not asked about each.
+    plain = [[f"row {number} ltd"] for number in range(210)]
+    book.build(Data=[[rich("unit ", "price", " x")], [rich(" maße  m", "2", " ltd")], *plain])
+    before = bold_parts(book, "Data")
+    operations = [
+        {"op": "change_case", "case": "upper"},
+        {"op": "trim_text"},
+        {"op": "replace_pattern", "pattern": "LTD$", "replace": "PLC"},
+        {"op": "affix_text", "prefix": "# ", "columns": ["A"]},
+        {"op": "normalize_headers", "case": "upper"},
+    ]
+    reply = book.agent.edit(book.path, *({"range": "Data"} | each for each in operations))
+    assert not reply.data["warnings"]
+    assert book.rows("Data")[:2] == [["UNIT PRICE X"], ["# MASSE M2 PLC"]]
+    assert bold_parts(book, "Data") == {"A1": ["PRICE"], "A2": ["2"]}
+    book.undo()
+    assert bold_parts(book, "Data") == before
+
+
+def test_a_copied_figure_brings_its_format_to_a_cell_that_has_none(closed):
+    def finish(book):
+        for cell, code in {"A2": "d-mmm", "A4": "d-mmm", "B2": "0%", "B4": "0.0%", "C4": "yyyy"}.items():
+            book["Data"][cell].number_format = code
+
+    day = datetime(2020, 8, 1)
+    rows = [[day, 0.5, None, CellRichText("1", TextBlock(InlineFont(b=True), "2"))], [None, None, "x"], [day, 0.25]]
+    closed.build(finish, Data=[["Shipped", "Share", "Last", "Count"], *rows])
+    shipped = [{"column": "Shipped", "operator": "not_blank"}]
+    closed.edit("update_rows_where", range="Data", where=shipped, values={"Last": {"column": "Shipped"}})
+    closed.edit("fill_blanks", range="Data", columns=["Share"], source="below")
+    closed.edit("derive_column", range="Data", source="Share", into="Copy")
+    sheet = closed.saved()["Data"]
+    assert [sheet[cell].number_format for cell in ("C2", "C4", "B3", "E2")] == ["d-mmm", "yyyy", "0.0%", "0%"]
+    parsing = closed.edit("parse_numbers", range="Data", columns=["Count"])
+    assert parsing["warned"]["text_formatting_lost"]["cells"] == ["Data!D2"]
 
 
 def test_a_mapping_can_stay_in_the_workbook(closed):

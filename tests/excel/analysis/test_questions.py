@@ -56,6 +56,15 @@ def test_a_summary_replaces_its_earlier_self_and_nothing_else(book):
     assert "Notes!B2" in book.refused("write_summary", **BY_REGION, to="Notes").message
 
 
+def test_a_repeated_summary_leaves_nothing_below_an_empty_row(closed):
+    closed.build(Data=[["Id", "Note"], [1, "a"], [2, None], [3, "c"]])
+    listing = {"range": "Data", "columns": ["Note"], "to": "Out"}
+    change = closed.edit("write_summary", **listing)
+    assert (change["count"], change["warned"]["empty_rows_left_out"]["count"]) == (2, 1)
+    closed.edit("write_summary", **listing, where=[{"column": "Id", "value": 1}])
+    assert closed.rows("Out") == [["Note"], ["a"]]
+
+
 def test_a_profile_names_what_needs_cleaning(book):
     rows = [[f"{n:03}", " Nord" if n else "NORD", f"{n + 1}/4/2026", n or 900] for n in range(14)]
     rows[1][2], rows[2][3] = "31/2/2026", "1,5"

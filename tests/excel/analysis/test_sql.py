@@ -54,8 +54,35 @@ def test_queries_answer_as_a_spreadsheet_would(closed):
     assert refusal(closed, "SELECT sum(Id) FROM Orders").quote == "00123"
     assert "Net amount" in refusal(closed, 'SELECT "Net amout" FROM Orders').quote["tables"]["Orders"]
     assert "Our clients" in refusal(closed, "SELECT * FROM Clients").quote["has"]
-    for query in ("SELECT o.Date - 1 FROM Orders o", "SELECT max(Date) - min(Date) FROM Orders"):
-        assert "julianday" in refusal(closed, query).fix
+
+
+def test_arithmetic_refuses_dates_and_times_however_they_reach_it(closed):
+    closed.build(Orders=ORDERS)
+    spans = "WITH s(Start, End, n) AS (SELECT min(Date), max(Date), sum(Units) FROM Orders) SELECT {} FROM s"
+    for query in (
+        "SELECT o.Date - 1 FROM Orders o",
+        "SELECT max(Date) - min(Date) FROM Orders",
+        "SELECT d - 1 FROM (SELECT Date AS d FROM Orders)",
+        "SELECT 1 + lag(Date) OVER (ORDER BY Date) FROM Orders",
+        "SELECT At * 24 FROM Orders",
+        "SELECT date('now') - '2026-01-01'",
+        "SELECT 2 * n FROM (SELECT Note AS n FROM Orders WHERE rowid = 5)",
+        spans.format("End - Start"),
+        spans.format("CASE WHEN n THEN End END - 1"),
+        spans.format("CASE WHEN End - 1 THEN 1 END"),
+        spans.format("max(End) FILTER (WHERE n) OVER () - 1"),
+        spans.format("1 - -(SELECT coalesce(End, 0))"),
+    ):
+        assert "julianday" in refusal(closed, query).fix, query
+    allowed = {
+        "julianday(End)-julianday(Start)": 29,
+        "strftime('%Y', End) - 1": 2025,
+        "CASE WHEN End > Start THEN -n ELSE n END * 1.5e-1": -1.2,
+        "sum(n*n) OVER (ROWS 1 PRECEDING)/count(*)": 64,
+        "CAST(End AS INTEGER) % s.n - (n IN (-n, n) * 1)": 1,
+        "(SELECT count(*) FROM (SELECT s.*, * FROM s)) + EXISTS (SELECT * FROM s)": 2,
+    }
+    assert closed.read("sql", query=spans.format(", ".join(allowed)))["rows"] == [list(allowed.values())]
 
 
 def test_figures_stored_as_text_are_calculated_with_or_refused(closed):

@@ -11,17 +11,14 @@ from office_mcp.excel.cells.text import sample_value
 from office_mcp.excel.cells.values import Entry, Formula
 from office_mcp.excel.package.markup import RichText
 from office_mcp.excel.primitives.cell_writes import WriteCells, uniform_grid
-from office_mcp.excel.primitives.rich_text import CellText, MixedFonts, SetTextRuns, TextRun, TextRuns
-from office_mcp.excel.primitives.workbook import Book
+from office_mcp.excel.primitives.rich_text import CellText, SetTextRuns, TextRun
 from office_mcp.excel.primitives.write_guards import arrays_in
-from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, column_writes, warn_of_flattening
+from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, column_writes
 from office_mcp.excel.recipes.rich_text import to_plain_text, with_replacements
+from office_mcp.excel.recipes.shared.text_fonts import rich_cells
 from office_mcp.model.arguments import Json, Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
-
-# For more, a copy of the workbook is quicker.
-_MOST_CELLS_ASKED = 200
 
 
 class ReplaceText(Search, Recipe):
@@ -80,7 +77,8 @@ class ReplaceText(Search, Recipe):
             )
         cells = sum(map(len, columns.values()))
         document.report.change("text_replaced", count=count, cells=cells, samples=samples[:SAMPLES])
-        rich = {sheet: self._rich_cells(document, sheet, found) for sheet, found in texts.items()}
+        # Only a range is searched in the open workbook itself, and not in a copy.
+        rich = {sheet: rich_cells(document, sheet, found, bool(self.range)) for sheet, found in texts.items()}
         for sheet, present in rich.items():
             yield from to_plain_text(sheet, present)
         yield from _legacy_arrays(document, columns)
@@ -89,20 +87,6 @@ class ReplaceText(Search, Recipe):
         for sheet, present in rich.items():
             if runs := {address: self._replaced_runs(cell) for address, cell in present.items() if cell.is_rich}:
                 yield SetTextRuns(sheet=sheet, cells=runs)
-
-    def _rich_cells(self, document: Document, sheet: str, texts: dict[str, str]) -> dict[str, CellText]:
-        """The cells whose fonts can be kept. Warns of what cannot."""
-        addresses = [address for address, text in texts.items() if isinstance(text, RichText)]
-        # Only a small range is searched in the open workbook itself, whose values do not tell of their fonts.
-        if not addresses and self.range:
-            few = len(texts) <= _MOST_CELLS_ASKED
-            addresses = document.read(MixedFonts(sheet=sheet, cells=list(texts))).cells if few else list(texts)
-        cells = document.read(TextRuns(sheet=sheet, cells=addresses)).cells if addresses else {}
-        is_locked = not document.is_closed_file and document.read(Book()).sheet(sheet).protected
-        can_keep = not cells or (not is_locked and document.supports("ExcelApi", "1.18"))
-        lost = [address for address, cell in cells.items() if cell.has_phonetics or (cell.is_rich and not can_keep)]
-        warn_of_flattening(document, [str(Ref(sheet, Area.of(address))) for address in lost])
-        return cells if can_keep else {}
 
     def _replaced_runs(self, cell: CellText) -> list[TextRun]:
         found = self.pattern.finditer(cell.text)

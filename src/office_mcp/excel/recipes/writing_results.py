@@ -12,7 +12,7 @@ from office_mcp.excel.cells.values import Entry
 from office_mcp.excel.primitives.cell_writes import Formats, WriteCells
 from office_mcp.excel.primitives.cells import number_formats_of, require_calculated
 from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES
-from office_mcp.excel.recipes.shared.placement import destination, write_result
+from office_mcp.excel.recipes.shared.placement import destination, is_empty_row, write_result
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
@@ -70,15 +70,19 @@ class WriteSummary(Question, Recipe):
         require_calculated(answer.records.doubts)
         corner, exists = destination(document, self.to)
         cells: list[list[Entry]] = [[*answer.columns]]
-        cells += [[*row] for row in answer.rows]
+        rows = [row for row in answer.rows if not is_empty_row(row)]
+        if empty := len(answer.rows) - len(rows):
+            message = "Wholly empty rows were left out, since they would split the result."
+            document.report.warn("empty_rows_left_out", message, count=empty)
+        cells += [[*row] for row in rows]
         if self.total and self.group_by:
             cells.append(["Total", *[None] * (len(self.group_by) - 1), *answer.totals])
         ref = Ref(corner.sheet, corner.area.resized(len(cells), len(answer.columns)))
         if ref.overlaps(answer.records.ref):
             raise OfficeError(Code.INVALID_ARGUMENT, "The summary would overwrite its own data.", quote=str(ref))
-        samples = [list(map(sample_value, row[:10])) for row in answer.rows[:SAMPLES]]
+        samples = [list(map(sample_value, row[:10])) for row in rows[:SAMPLES]]
         facts = {
-            "count": len(answer.rows),
+            "count": len(rows),
             "matched": len(answer.matched),
             "columns": answer.columns,
             "samples": samples,

@@ -1,5 +1,6 @@
 """A private SQLite database in memory, in which a caller's query can only read, for a limited time and space."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +10,8 @@ from typing import Any
 import psutil
 
 from office_mcp.errors import Code, OfficeError
-from office_mcp.excel.analysis.sql.statement import REQUIRE_NUMBER, Statement, quote_name
+from office_mcp.excel.analysis.parsing.dates import looks_like_date
+from office_mcp.excel.analysis.sql.statement import REQUIRE_NUMBER, REQUIRE_OPERAND, Statement, quote_name
 from office_mcp.excel.cells.text import excerpt, fold_case
 from office_mcp.limits import Limit
 
@@ -21,6 +23,7 @@ _STEPS_BETWEEN_CHECKS = 200
 _SECONDS_BETWEEN_MEMORY_CHECKS = 0.02
 _FORBIDDEN_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 _NO_SUCH_TABLE = "no such table: "
+_LEADING_NUMBER = re.compile(r"\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*")
 _NARROW_IT = "Join on equal columns, filter earlier, or end the recursion."
 
 
@@ -82,6 +85,7 @@ class Database:
         connection.create_function("lower", 1, _on_text(str.lower), deterministic=True)
         connection.create_function("upper", 1, _on_text(str.upper), deterministic=True)
         connection.create_function(REQUIRE_NUMBER, 1, self._require_number)
+        connection.create_function(REQUIRE_OPERAND, 1, self._require_operand, deterministic=True)
 
     def close(self) -> None:
         self._connection.close()
@@ -91,6 +95,20 @@ class Database:
             fix = "Convert the column with parse_numbers, or leave such rows out with WHERE typeof(column) <> 'text'."
             message = "A sum or an average met a value that is not a number."
             self._failure = OfficeError(Code.INVALID_OPERATION, message, quote=excerpt(value), fix=fix)
+            raise self._failure
+        return value
+
+    def _require_operand(self, value: SqlValue) -> SqlValue:
+        """SQLite would calculate with a text's leading digits alone: a date's year, or a time's hour."""
+        if not isinstance(value, str) or _LEADING_NUMBER.fullmatch(value):
+            return value
+        if _LEADING_NUMBER.match(value) or looks_like_date(value):
+            message = "Arithmetic met a date, a time, or text that is only partly a number."
+            fix = (
+                "Use julianday(a) - julianday(b) for the days between, or date(a, '+30 days') to add days. Convert"
+                " text with parse_dates or parse_numbers, or take its leading digits with CAST(a AS REAL)."
+            )
+            self._failure = OfficeError(Code.INVALID_ARGUMENT, message, quote=excerpt(value), fix=fix)
             raise self._failure
         return value
 

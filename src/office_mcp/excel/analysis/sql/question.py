@@ -147,10 +147,6 @@ class SqlQuestion(Arguments):
             for table, positions in needed:
                 self._load(database, statement, table, positions)
             origins = {declared: origin for table in tables for declared, origin in table.origins.items()}
-            dated = {declared for declared, origin in origins.items() if Date in origin.types}
-            statement.require_no_date_arithmetic(
-                {name for table in tables for name, declared in table.types.items() if declared in dated}
-            )
             described, rows = database.result_columns(), database.run()
         names, types = [name for name, _ in described], [declared for _, declared in described]
         texts = {text for origin in origins.values() for text in origin.texts}

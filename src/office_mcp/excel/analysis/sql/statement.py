@@ -1,12 +1,14 @@
 """A query's text, rewritten where SQLite would silently give another answer than a spreadsheet."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from office_mcp.errors import Code, OfficeError
+from office_mcp.excel.analysis.sql.operands import ARITHMETIC, wrap_operands
 
 REQUIRE_NUMBER = "require_number"
 """The SQL function that every value passes on its way into a sum or an average."""
+REQUIRE_OPERAND = "require_operand"
+"""Likewise on its way into arithmetic."""
 
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'|"(?:[^"]|"")*+"|`(?:[^`]|``)*+`|\[[^\]]*+\]|\w+|\s+|<>|[<>]=|.""",
@@ -14,7 +16,6 @@ _TOKEN = re.compile(
 )
 _ADDING_FUNCTIONS = ("sum", "total", "avg")
 _FUNCTIONS_OF_FIGURES = (*_ADDING_FUNCTIONS, "min", "max", "abs", "round", "date", "datetime", "julianday")
-_ARITHMETIC = ("+", "-", "*", "/", "%")
 _ORDERINGS = ("<", ">", "<=", ">=", "between")
 
 
@@ -43,11 +44,11 @@ class Statement:
         return "".join(self._tokens)
 
     def with_spreadsheet_arithmetic(self) -> str:
-        """The query with divisions that keep their fraction, and sums that do not take text for a number."""
+        """The query with divisions that keep their fraction, and sums and arithmetic that check their values."""
         parts: list[str] = []
         closings: list[str] = []
         previous = ""
-        for token in self._tokens:
+        for token in wrap_operands(self._tokens, REQUIRE_OPERAND):
             word = token.lower()
             if word == "(" and previous in _ADDING_FUNCTIONS:
                 parts += ["(", f"{REQUIRE_NUMBER}("]
@@ -82,15 +83,6 @@ class Statement:
                 return True
             for operator, operand, *_ in sides:
                 # A number that is compared with text in quotes is meant as text.
-                if operator in _ARITHMETIC or (operator in _ORDERINGS and (is_date or not operand.startswith("'"))):
+                if operator in ARITHMETIC or (operator in _ORDERINGS and (is_date or not operand.startswith("'"))):
                     return True
         return False
-
-    def require_no_date_arithmetic(self, date_columns: Collection[str]) -> None:
-        """SQLite would calculate with the year alone."""
-        for name in date_columns:
-            for before, after in self._uses(name):
-                is_wrapped = (before[0], after[0]) == ("(", ")") and before[1] in ("min", "max", "date")
-                if {"+", "-"} & ({before[2], after[1]} if is_wrapped else {before[0], after[0]}):
-                    fix = "Use julianday(a) - julianday(b) for the days between, or date(a, '+30 days') to add days."
-                    raise OfficeError(Code.INVALID_ARGUMENT, "SQL cannot add or subtract dates.", quote=name, fix=fix)

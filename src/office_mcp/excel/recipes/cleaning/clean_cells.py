@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from office_mcp.excel.analysis.records import Column, DataRange, Records
-from office_mcp.excel.cells.addresses import Ref
+from office_mcp.excel.cells.addresses import Area, Ref
 from office_mcp.excel.cells.text import sample_value
 from office_mcp.excel.cells.values import KEEP, Entry, Value
-from office_mcp.excel.package.markup import RichText
 from office_mcp.excel.primitives.cell_writes import WriteCells
+from office_mcp.excel.primitives.cells import number_formats_of
+from office_mcp.excel.recipes.shared.text_fonts import keeping_fonts
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
@@ -54,10 +55,22 @@ def warn_of_cells(
         document.report.warn(kind, message, column=column.name, count=len(indices), samples=samples)
 
 
-def warn_of_flattening(document: Document, cells: Sequence[str]) -> None:
-    if cells:
-        message = "Parts of these cells' text had their own formatting, which the new text does not keep."
-        document.report.warn("text_formatting_lost", message, count=len(cells), cells=cells[:SAMPLES])
+def carried_formats(
+    document: Document, records: Records, source: Column, target: Column, origins: Mapping[int, int]
+) -> dict[int, str]:
+    """By position in `target`, the number format that a copied figure brings to a cell that has none.
+
+    `origins` has, for each position in `target`, the one in `source` that is copied there.
+    """
+    figures = {at: origin for at, origin in origins.items() if not isinstance(source.values[origin], str | None)}
+    if not figures:
+        return {}
+    theirs, own = (
+        number_formats_of(document, Ref(records.ref.sheet, Area.at(records.rows[0], number, len(records.rows))))
+        for number in (source.number, target.number)
+    )
+    codes = {at: theirs[origin][0] for at, origin in figures.items() if own[at][0] == "General"}
+    return {at: code for at, code in codes.items() if code not in ("General", "@")}
 
 
 def _entered_values(column: Column) -> list[Value]:
@@ -103,14 +116,13 @@ class CleanCells(DataRange, Recipe):
         records = self.target(document)
         rows, sheet = records.rows, records.ref.sheet
         writes: list[WriteCells] = []
+        changes: list[tuple[Column, dict[int, Value]]] = []
         counts: dict[str, int] = {}
         samples: list[list[Json]] = []
         for column in records.read(document, records.positions(self.columns)):
             if not (new := self.clean_column(document, records, column)):
                 continue
-            warn_of_flattening(
-                document, [records.cell(at, column) for at in new if type(column.values[at]) is RichText]
-            )
+            changes.append((column, new))
             counts[column.name] = counts.get(column.name, 0) + len(new)
             samples.append(
                 [
@@ -128,4 +140,7 @@ class CleanCells(DataRange, Recipe):
         shown = [listed[turn] for turn in range(SAMPLES) for listed in samples if turn < len(listed)][:SAMPLES]
         count = sum(counts.values())
         document.report.change(self.reported_as, range=str(records.ref), count=count, columns=counts, samples=shown)
-        yield from writes
+        cells = (
+            (rows[at], column.number, column.values[at], value) for column, new in changes for at, value in new.items()
+        )
+        yield from keeping_fonts(document, sheet, cells, writes)

@@ -22,9 +22,16 @@ from office_mcp.excel.cells.text import (
 from office_mcp.excel.cells.values import KEEP, Entry, Value
 from office_mcp.excel.primitives.cells import contents_of
 from office_mcp.excel.primitives.shared.objects import unique_names
-from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, CleanCells, column_writes, warn_of_cells
+from office_mcp.excel.recipes.cleaning.clean_cells import (
+    SAMPLES,
+    CleanCells,
+    carried_formats,
+    column_writes,
+    warn_of_cells,
+)
 from office_mcp.excel.recipes.cleaning.row_removal import require_results
 from office_mcp.excel.recipes.shared.placement import new_columns, resize_table, write_block
+from office_mcp.excel.recipes.shared.text_fonts import keeping_fonts
 from office_mcp.model.arguments import Arguments, Text
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation, Recipe
@@ -82,7 +89,13 @@ class NormalizeHeaders(DataRange, Recipe):
         ]
         document.report.change("headers_normalized", range=str(records.ref), count=len(samples), samples=samples[:20])
         if samples:
-            yield write_block(Ref.cell(sheet, area.top, area.left), [cells])
+            changes = (
+                (area.top, column, old, new)
+                for column, old, new in zip(area.columns, entered, cells, strict=True)
+                if new != KEEP
+            )
+            write = write_block(Ref.cell(sheet, area.top, area.left), [cells])
+            yield from keeping_fonts(document, sheet, changes, [write])
 
 
 class Lookup(Arguments):
@@ -164,11 +177,14 @@ class DeriveColumn(DataRange, Recipe):
         document.report.change(
             "column_derived", range=str(records.ref), count=len(new), into=self.into, samples=samples
         )
+        is_copy = self.pattern is None and self.mapping is None and self.lookup is None
+        codes = carried_formats(document, records, source, target, {at: at for at in new}) if is_copy else {}
         if new and number > area.right:
             if records.headers:
                 yield write_block(Ref.cell(sheet, area.top, number), [[self.into]])
             yield from resize_table(records.table, area._replace(right=number))
-        yield from column_writes(sheet, number, {records.rows[at]: value for at, value in new.items()})
+        formats = {records.rows[at]: code for at, code in codes.items()}
+        yield from column_writes(sheet, number, {records.rows[at]: value for at, value in new.items()}, formats)
 
 
 def _mapper(pairs: list[tuple[Value, Value]]) -> Callable[[Value], Value]:

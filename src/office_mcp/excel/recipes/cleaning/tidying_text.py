@@ -1,5 +1,6 @@
 """Cleaning the text of cells, and filling and mapping values."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -12,7 +13,7 @@ from office_mcp.excel.cells.text import Case, fold_case, in_case, is_blank, text
 from office_mcp.excel.cells.values import Value
 from office_mcp.excel.primitives.cells import read_values
 from office_mcp.excel.primitives.shared.resolving import resolve, within_used
-from office_mcp.excel.recipes.cleaning.clean_cells import CleanCells, transform_texts, warn_of_cells
+from office_mcp.excel.recipes.cleaning.clean_cells import CleanCells, carried_formats, transform_texts, warn_of_cells
 from office_mcp.model.document import Document
 
 
@@ -81,6 +82,19 @@ class FillBlanks(CleanCells):
                 filled[index] = carried
         empty = records.empty_rows(document) if filled and records.ref.area.width > 1 else frozenset()
         return {index: filled[index] for index in sorted(filled) if index not in empty}
+
+    def number_formats(
+        self, document: Document, records: Records, column: Column, new: Mapping[int, Value]
+    ) -> dict[int, str]:
+        if not self.source:
+            return {}
+        origins, nearest = {}, 0
+        for index in range(len(column.values))[:: -1 if self.source == "below" else 1]:
+            if index in new:
+                origins[index] = nearest
+            elif not is_blank(column.values[index]):
+                nearest = index
+        return carried_formats(document, records, column, column, origins)
 
 
 class MapValues(CleanCells):

@@ -8,12 +8,12 @@ from pydantic import Field
 from office_mcp.excel.analysis.parsing.dates import Order
 from office_mcp.excel.analysis.parsing.numbers import Decimal
 from office_mcp.excel.analysis.questions import Condition, Question
-from office_mcp.excel.analysis.records import DataRange, Records
+from office_mcp.excel.analysis.records import Column, DataRange, Records
 from office_mcp.excel.cells.text import comparison_key, sample_value
 from office_mcp.excel.cells.values import Value
 from office_mcp.excel.primitives.cell_writes import WriteCells
 from office_mcp.excel.primitives.cells import require_calculated
-from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, column_writes, warn_of_cells
+from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES, carried_formats, column_writes, warn_of_cells
 from office_mcp.excel.recipes.cleaning.row_removal import remove_rows, sample_rows
 from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document
@@ -90,7 +90,7 @@ class UpdateRowsWhere(MatchingRows, Recipe):
         samples: list[Json] = []
         count = 0
         for name, given in self.values.items():
-            wanted = self._new_values(document, records, given)
+            source, wanted = self._new_values(document, records, given)
             (column,) = self.records(document).read(document, [records.position(name)])
             formulas = [at for at in chosen if column.formulas[at]]
             warn_of_cells(
@@ -106,14 +106,20 @@ class UpdateRowsWhere(MatchingRows, Recipe):
             for at in changed[: SAMPLES - len(samples)]:
                 before, after = sample_value(column.values[at]), sample_value(wanted[at])
                 samples.append({"cell": records.cell(at, column), "before": before, "after": after})
-            writes += column_writes(records.ref.sheet, column.number, {records.rows[at]: wanted[at] for at in changed})
+            codes = carried_formats(document, records, source, column, {at: at for at in changed}) if source else {}
+            entries = {records.rows[at]: wanted[at] for at in changed}
+            formats = {records.rows[at]: code for at, code in codes.items()}
+            writes += column_writes(records.ref.sheet, column.number, entries, formats)
         facts = {"matched": len(chosen), "count": count, "samples": samples}
         document.report.change("matching_rows_updated", range=str(records.ref), **facts)
         yield from writes
 
-    def _new_values(self, document: Document, records: Records, given: Value | FromColumn) -> list[Value]:
+    def _new_values(
+        self, document: Document, records: Records, given: Value | FromColumn
+    ) -> tuple[Column | None, list[Value]]:
+        """The column that is copied, if any, and a value for each row."""
         if not isinstance(given, FromColumn):
-            return [given] * len(records.rows)
+            return None, [given] * len(records.rows)
         (source,) = records.read(document, [records.position(given.column)])
         require_calculated(records.doubts)
-        return source.values
+        return source, source.values

@@ -10,7 +10,7 @@ from office_mcp.excel.cells.text import sample_value
 from office_mcp.excel.cells.values import Entry, Value
 from office_mcp.excel.primitives.cell_writes import Formats
 from office_mcp.excel.recipes.cleaning.clean_cells import SAMPLES
-from office_mcp.excel.recipes.shared.placement import destination, write_result
+from office_mcp.excel.recipes.shared.placement import destination, is_empty_row, write_result
 from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
@@ -28,8 +28,7 @@ class ResultBlock:
         if any(source.own_ref and self.ref.overlaps(source.own_ref) for source in sources):
             message = "The result would overwrite its own data."
             raise OfficeError(Code.INVALID_ARGUMENT, message, quote=str(self.ref), fix="Name another sheet in `to`.")
-        # An empty row ends a result, so a later run would leave the rows below it standing.
-        if any(row.count(None) == len(row) for row in rows[:-1]):
+        if any(map(is_empty_row, rows[:-1])):
             message = "The result has a wholly empty row, which would split it in two."
             fix = "Leave that row out with IS NOT NULL, label it with coalesce(), or add a column that is filled."
             raise OfficeError(Code.INVALID_ARGUMENT, message, fix=fix)

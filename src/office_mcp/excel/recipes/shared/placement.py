@@ -67,6 +67,11 @@ def require_empty(document: Document, ref: Ref, force: bool) -> None:
                 raise needs_force("The result would overwrite other cells.", f"{ref.sheet}!{cell_name(row, column)}")
 
 
+def is_empty_row(row: Sequence[Entry]) -> bool:
+    """Such a row ends a result, so a later run would leave the rows below it standing."""
+    return all(cell is None or cell == "" for cell in row)
+
+
 def _earlier_result(document: Document, corner: Ref, headers: Sequence[Entry]) -> int:
     """The height of the block that an earlier run left here, or 0."""
     used, area = used_area(document, corner.sheet), corner.area.resized(1, len(headers))
