@@ -1,7 +1,9 @@
 """Charts that LibreOffice lacks."""
 
 import itertools
+import re
 import shutil
+import zipfile
 
 import pypdfium2
 import pytest
@@ -89,3 +91,27 @@ def test_bins_and_quartiles_are_those_of_excel():
     assert histogram([7, 7], {}) == [("[7, 8]", 2)]
     # QUARTILE.EXC gives 2.75, 5.5 and 8.25.
     assert spread(values) == (1, 2.75, 5.5, 8.25, 9, 8.5, [40])
+
+
+def test_dates_as_categories_are_printed_as_their_cells_show_them(agent, folder):
+    book = agent.create(folder / "book.xlsx")
+    rows = [["Month", "Sales"], [{"date": "2026-01-01"}, 5], [{"date": "2026-02-01"}, 3]]
+    agent.edit(
+        book,
+        {"op": "set_values", "range": "A1", "values": rows},
+        {"op": "add_chart", "kind": "line", "data": "A1:B3", "at": "A5"},
+        {"op": "add_chart", "kind": "funnel", "data": "A1:B3", "at": "A25"},
+        {"op": "format_range", "range": "A2:A3", "number_format": "mmm yy"},
+    )
+    agent.call("office_export", document=book, target=(pdf := folder / "book.pdf")).succeeded()
+    with pypdfium2.PdfDocument(pdf) as printed:
+        assert printed[0].get_textpage().get_text_range().count("Feb 26") == 3
+
+
+def test_a_waterfalls_falls_are_never_green(agent, folder):
+    deck = agent.create(folder / "deck.pptx")
+    chart = {"type": "waterfall", "categories": list(STEPS), "series": [{"name": "Cash", "values": [*STEPS.values()]}]}
+    agent.edit(deck, {"op": "add_slide", "layout": "Blank"}, {"op": "add_chart", "slide": 1, **chart})
+    with zipfile.ZipFile(deck) as package:
+        # The blank deck's green for rises, its red for falls and its blue for totals.
+        assert re.findall(rb"accent(\d)", package.read("ppt/charts/colors1.xml"))[:3] == [b"2", b"4", b"1"]

@@ -92,7 +92,7 @@ def _waterfall(chart: Chart, options: Settings) -> StandIn:
         level = start + value
         spans.append((min(start, level), max(start, level)))
         sign = _FALL if value < 0 else _RISE
-        colour = own.get(number) or look["color"] or _accent(_TOTAL if is_total else sign)
+        colour = own.get(number) or look["color"] or _accent(options["accents"][_TOTAL if is_total else sign])
         points.append({"point": number, "color": colour})
     series = [_floating(spans, chart)]
     series += [(Series("", [side(*span) for span in spans]), {"points": points}) for side in (_above_axis, _below_axis)]

@@ -8,7 +8,7 @@ from lxml import etree
 
 from office_mcp.model.report import Report
 from office_mcp.ooxml import xml
-from office_mcp.ooxml.charts import build, paint, parts, plots, series
+from office_mcp.ooxml.charts import build, colour_style, paint, parts, plots, series
 from office_mcp.ooxml.charts.content import Chart, ChartData, Look, Point, Settings
 from office_mcp.ooxml.charts.markup import CHART, CX, SHARED, C, fragment, grey
 from office_mcp.ooxml.package import Package
@@ -26,19 +26,29 @@ _SHAPES_TYPE = "application/vnd.openxmlformats-officedocument.drawingml.chartsha
 _MARGIN, _TITLE_ROOM = 0.02, 0.15
 
 
-def replace_newer_charts(package: Package, holders: Collection[str], report: Report, current: CurrentPoints) -> None:
-    """Replace the newer charts in `holders`, the parts that will be printed, and warn of those that cannot be."""
+def replace_newer_charts(
+    package: Package,
+    holders: Collection[str],
+    report: Report,
+    current: CurrentPoints,
+    labels: CurrentPoints | None = None,
+) -> None:
+    """Replace the newer charts in `holders`, the parts that will be printed, and warn of those that cannot be.
+
+    `labels` gives the categories, where they are shown otherwise than `current` has them.
+    """
     for holder in holders:
         if not any(link.kind == "chartEx" for link in package.relationships(holder)):
             continue
         for graphic in package.edit(holder).findall(f".//{CX}chart/../.."):
             if (part := parts.chart_part_of(package, holder, graphic)) is None:
                 continue
-            chart = _with_current_data(parts.read_chart(package, part), current)
+            chart = _with_current_data(parts.read_chart(package, part), current, labels or current)
             if chart.kind in STAND_INS and any(
                 value is not None for each in chart.data.series[:1] for value in each.values
             ):
                 options = parts.read_options(package, part)
+                options["accents"] = colour_style.read_order(package, part)
                 options["inclusive"] = package.xml(part).find(".//*[@quartileMethod='inclusive']") is not None
                 _replace(package, holder, graphic, STAND_INS[chart.kind](chart, options), chart.look, options)
                 message = "LibreOffice lacks this kind of chart, so it is rebuilt. Office draws its details otherwise."
@@ -48,14 +58,14 @@ def replace_newer_charts(package: Package, holders: Collection[str], report: Rep
                 report.warn("chart_not_drawn", message, type=chart.kind, title=chart.look.title)
 
 
-def _with_current_data(chart: Chart, current: CurrentPoints) -> Chart:
+def _with_current_data(chart: Chart, current: CurrentPoints, labels: CurrentPoints) -> Chart:
     """Excel often saves these charts without a copy of their values."""
     lines = []
     for each in chart.data.series:
         points = current(each.values_reference or "") or each.values
         lines.append(replace(each, values=[None if isinstance(point, str) else point for point in points]))
     data, count = replace(chart.data, series=lines), len(lines[0].values) if lines else 0
-    names = current(chart.data.categories_reference or "") or ()
+    names = labels(chart.data.categories_reference or "") or ()
     if len(names) == count:
         data = replace(data, categories=names)
     elif names and count and not len(names) % count and not data.groups:

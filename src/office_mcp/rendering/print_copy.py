@@ -1,11 +1,11 @@
 """Setting up a copy of a workbook so that LibreOffice prints the right cells, with the values that a read gives."""
 
 import re
+from functools import partial
 
 from lxml import etree
 
-from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, parse_area, split_sheet
-from office_mcp.excel.cells.values import Error
+from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, parse_area
 from office_mcp.excel.file.drawings import measure_drawing, place_drawing
 from office_mcp.excel.package.cell_markup import Cell
 from office_mcp.excel.package.drawings import D, drawing_index
@@ -13,17 +13,16 @@ from office_mcp.excel.package.markup import MAIN, R_ID, X, is_true
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.model.report import Report
 from office_mcp.ooxml import xml
-from office_mcp.ooxml.charts.content import Point
 from office_mcp.ooxml.package import Package
 from office_mcp.ooxml.xml import Element
 from office_mcp.rendering import newer_charts
+from office_mcp.rendering.chart_cells import chart_labels, chart_points, pin_category_formats
 from office_mcp.rendering.row_heights import fit_rows
 from office_mcp.rendering.sparklines import draw_sparklines
 from office_mcp.rendering.table_styles import paint_table_styles
 
 _PRINTING = ("printOptions", "pageMargins", "pageSetup", "headerFooter", "rowBreaks", "colBreaks")
 _PAPER_A3 = "8"
-_MOST_POINTS = 10_000
 _EMU_PER_ROW, _EMU_PER_COLUMN = 190_500, 609_600
 _ELEMENT = rb"<f(?=[\s/>])%s[^>]*?(?:/>|>[^<]*</f>)"
 # An empty value is a result only in a cell that says it holds text.
@@ -108,7 +107,9 @@ def with_values(workbook: Workbook, report: Report, area: Area = WHOLE_SHEET) ->
     parts = {link.id: link.target for link in package.relationships(workbook.part)}
     visible = [parts.get(entry.get(R_ID, ""), "") for entry in workbook.entries if _is_shown(entry)]
     drawings = [drawing for part in visible if (drawing := package.related(part, "drawing"))]
-    newer_charts.replace_newer_charts(package, drawings, report, lambda reference: _points(workbook, reference))
+    pin_category_formats(workbook, drawings)
+    points, labels = partial(chart_points, workbook), partial(chart_labels, workbook)
+    newer_charts.replace_newer_charts(package, drawings, report, points, labels)
     for sheet in workbook.sheets:
         _flatten_pivot_tables(sheet)
         _strip_formulas(package, sheet.part)
@@ -145,16 +146,6 @@ def _empty_hidden_sheets(workbook: Workbook) -> None:
     if all(sheet and _is_self_contained(sheet) for sheet in shown):
         for sheet in [sheet for sheet in workbook.sheets if not _is_shown(sheet.entry)]:
             workbook.package.put(sheet.part, f'<worksheet xmlns="{MAIN}"><sheetData/></worksheet>'.encode())
-
-
-def _points(workbook: Workbook, reference: str) -> list[Point] | None:
-    """The values of a chart's reference. Excel gives the newer charts their cells through hidden names."""
-    named = {name.name: name.formula[1:] for name in workbook.names()}
-    name, address = split_sheet(named.get(reference, reference))
-    sheet, area = workbook.find(name or ""), parse_area(address)
-    if sheet is None or area is None or area.size > _MOST_POINTS:
-        return None
-    return [None if isinstance(value, Error) else value for row in sheet.values(area) for value in row]
 
 
 def _flatten_pivot_tables(sheet: Sheet) -> None:

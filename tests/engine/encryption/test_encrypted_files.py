@@ -254,3 +254,8 @@ def test_an_open_document_whose_file_is_encrypted_leaves_nothing_readable(watche
     deletion = {"op": "delete_sheet", "sheet": SHEET, "force": True}
     assert watched.refused(path, deletion).code == "PASSWORD_PROTECTED"
     watched.edit(path, deletion, **KEY)
+
+
+def test_a_misspelt_path_does_not_leave_the_intent_readable(watched, folder):
+    write = {"op": "set_values", "range": "A1", "values": [[SECRET]]}
+    assert watched.refused(folder / "misspelt.xlsx", write, intent=INTENT, **KEY).code == "DOCUMENT_NOT_FOUND"

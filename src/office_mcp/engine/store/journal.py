@@ -251,6 +251,9 @@ class Journal:
 
         A call that has met an encrypted document stores them sealed, and its intent among them.
         """
+        if current_keyring().given and not current_keyring().is_confidential and entry.status == "failed":
+            # The call was meant for an encrypted file, and may only have misspelt its path.
+            entry = replace(entry, intent=None)
         if current_keyring().is_confidential and entry.intent:
             entry, details = replace(entry, intent=None), (details or {}) | {"intent": entry.intent}
         bodies = [(entry.id, name, entry.at, self._encode(name, body)) for name, body in (details or {}).items()]

@@ -43,12 +43,21 @@ def _results(document: Document, ref: Ref) -> list[list[Entry]]:
     return [[*row] for row in read_results(document, ref)]
 
 
+def _is_data_table(document: Document, sheet: str, array: Area) -> bool:
+    first = contents_of(document, Ref(sheet, array.corner))[0][0]
+    return isinstance(first, Formula) and first.formula.startswith("=TABLE(")
+
+
 def _read_entries(document: Document, source: Ref) -> list[list[Entry]]:
-    """Formulas and constants. A part of an array, without the formula that fills it, is copied as its values."""
+    """Formulas and constants. A part of an array, without the formula that fills it, is copied as its values.
+
+    So is a data table, as in Excel: TABLE cannot be entered as a formula.
+    """
     area = source.area
     cells: list[list[Entry]] = [[*row] for row in contents_of(document, source)]
     for array, spills in arrays_in(document, source):
-        if (part := array.intersection(area)) and not area.covers(array.corner if spills else array):
+        is_whole = area.covers(array.corner if spills else array) and not _is_data_table(document, source.sheet, array)
+        if (part := array.intersection(area)) and not is_whole:
             for row, values in zip(part.rows, _results(document, Ref(source.sheet, part)), strict=True):
                 cells[row - area.top][part.left - area.left : part.right - area.left + 1] = values
     return cells
@@ -134,6 +143,7 @@ def _legacy_arrays(
     """Each array formula of the source is entered as one again, and is taken out of `cells`."""
     writes, area = [], target.area
     arrays = [array for array, spills in arrays_in(document, source) if not spills and source.area.covers(array)]
+    arrays = [array for array in arrays if not _is_data_table(document, source.sheet, array)]
     height, width = source.area.height, source.area.width
     for top in range(area.top - (area.top - origin.top) % height, area.bottom + 1, height) if arrays else ():
         for left in range(area.left - (area.left - origin.left) % width, area.right + 1, width):

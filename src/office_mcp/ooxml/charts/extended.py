@@ -22,6 +22,7 @@ from office_mcp.ooxml.charts.content import (
 )
 from office_mcp.ooxml.charts.markup import (
     CHART_EX,
+    CHART_STYLE,
     CX,
     LEGEND_SIDES,
     SHARED,
@@ -39,7 +40,6 @@ from office_mcp.ooxml.charts.series import pair_by_name
 from office_mcp.ooxml.text import escape
 from office_mcp.ooxml.xml import Element
 
-_STYLE = "http://schemas.microsoft.com/office/drawing/2012/chartStyle"
 _PAPER = '<a:solidFill><a:schemeClr val="bg1"/></a:solidFill>'
 _TEXT = '<a:schemeClr val="tx1"><a:lumMod val="75000"/><a:lumOff val="25000"/></a:schemeClr>'
 _STYLED = [
@@ -115,14 +115,7 @@ def style_part(text_size: float, filled: bool) -> Element:
             f'<cs:{name}><cs:lnRef idx="0"/><cs:fillRef idx="0">{colour}</cs:fillRef><cs:effectRef idx="0"/>'
             f'<cs:fontRef idx="minor">{_TEXT}</cs:fontRef>{shape}<cs:defRPr sz="{size}"/></cs:{name}>'
         )
-    return xml.parse(f'<cs:chartStyle xmlns:cs="{_STYLE}" {SHARED} id="395">{"".join(entries)}</cs:chartStyle>')
-
-
-def colours_part() -> Element:
-    accents = "".join(f'<a:schemeClr val="accent{number}"/>' for number in range(1, 7))
-    return xml.parse(
-        f'<cs:colorStyle xmlns:cs="{_STYLE}" {SHARED} meth="cycle" id="10">{accents}<cs:variation/></cs:colorStyle>'
-    )
+    return xml.parse(f'<cs:chartStyle xmlns:cs="{CHART_STYLE}" {SHARED} id="395">{"".join(entries)}</cs:chartStyle>')
 
 
 def _points(dimension: Element | None, depth: int = 0) -> list[str | None]:

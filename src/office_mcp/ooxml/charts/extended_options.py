@@ -3,6 +3,7 @@
 import copy
 import itertools
 from collections import Counter
+from collections.abc import Sequence
 
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.charts import axes, extended, paint
@@ -139,7 +140,7 @@ def _accent_places(root: Element, kind: str, data: ChartData) -> list[int]:
     return [place for place, members in enumerate(sizes) for _ in range(members + 1)]
 
 
-def _make_readable(root: Element, series: Element, place: int, palette: Palette) -> None:
+def _make_readable(root: Element, series: Element, place: int, palette: Palette, accents: Sequence[int]) -> None:
     labels, kind = series.find(f"{CX}dataLabels"), extended.read_kind(root)
     if labels is None or paint.text_colour(labels, palette) not in ("auto", *paint.PLAIN_INKS):
         return
@@ -151,7 +152,9 @@ def _make_readable(root: Element, series: Element, place: int, palette: Palette)
     fills: dict[int, Element] = {}
     if (usual_fill := _own_fill(series)) is None:
         usual_fill = paint.automatic_fill(place)
-        fills = dict(enumerate(map(paint.automatic_fill, _accent_places(root, kind, extended.read_data(root)))))
+        places = _accent_places(root, kind, extended.read_data(root))
+        places = [accents[each] for each in places] if kind == "waterfall" else places
+        fills = dict(enumerate(map(paint.automatic_fill, places)))
     usual = paint.readable_on(usual_fill, palette)
     inks = {position: paint.readable_on(fill, palette) for position, fill in (fills | _point_fills(series)).items()}
     paint.set_text_colour(labels, usual, LABELS_ORDER)
@@ -164,9 +167,9 @@ def _make_readable(root: Element, series: Element, place: int, palette: Palette)
         paint.set_text_colour(label, inks.get(position, usual), LABELS_ORDER)
 
 
-def recolour_labels(root: Element, palette: Palette) -> None:
+def recolour_labels(root: Element, palette: Palette, accents: Sequence[int]) -> None:
     for place, series in enumerate(extended.all_series(root)):
-        _make_readable(root, series, place, palette)
+        _make_readable(root, series, place, palette, accents)
 
 
 def _read_bins(binning: Element) -> Settings:
@@ -215,7 +218,7 @@ def read_options(root: Element, palette: Palette) -> Settings:
     return found
 
 
-def apply_options(root: Element, look: Look, options: Settings, palette: Palette) -> None:
+def apply_options(root: Element, look: Look, options: Settings, palette: Palette, accents: Sequence[int]) -> None:
     extended.apply_look(root, look)
     kind, given = extended.read_kind(root), {each["number"]: each for each in options.get("series", ())}
     for name, axis in _named_axes(root).items():
@@ -233,4 +236,4 @@ def apply_options(root: Element, look: Look, options: Settings, palette: Palette
         if "labels" in wanted:
             _apply_labels(series, kind, wanted["labels"])
         if (look.data_labels or wanted) and wanted.get("labels", {}).get("color", "auto") == "auto":
-            _make_readable(root, series, place, palette)
+            _make_readable(root, series, place, palette, accents)

@@ -9,6 +9,7 @@ from office_mcp.ooxml.text import escape, printable
 from office_mcp.ooxml.xml import Element
 
 CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
+CHART_STYLE = "http://schemas.microsoft.com/office/drawing/2012/chartStyle"
 CHART_EX = "http://schemas.microsoft.com/office/drawing/2014/chartex"
 C = f"{{{CHART}}}"
 CX = f"{{{CHART_EX}}}"

@@ -1,12 +1,23 @@
 """A chart as parts of a package: adding one, reading it, and changing its data and its look."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from office_mcp.errors import Code, OfficeError
 from office_mcp.ooxml import xml
-from office_mcp.ooxml.charts import build, dates, extended, extended_options, options, series, workbook, workbook_edits
+from office_mcp.ooxml.charts import (
+    build,
+    colour_style,
+    dates,
+    extended,
+    extended_options,
+    options,
+    series,
+    workbook,
+    workbook_edits,
+)
 from office_mcp.ooxml.charts.content import EXTENDED_KINDS, SLICED_KINDS, Chart, ChartData, ChartKind, Look, Settings
 from office_mcp.ooxml.charts.look import read_kind, read_look
 from office_mcp.ooxml.charts.markup import CHART, CHART_EX, CX, SHARED, C, R, fragment
@@ -44,9 +55,12 @@ def add_chart(
     if kind in EXTENDED_KINDS:
         part = package.free_name(f"{home}/charts/chartEx{{}}.xml")
         package.put(part, extended.empty_chart(kind), "application/vnd.ms-office.chartex+xml")
+        order: Sequence[int] = colour_style.THEME_ORDER
+        if kind == "waterfall":
+            order = colour_style.waterfall_order(palette or palette_of(package))
         for stem, link, content in (
             ("style", "chartStyle", extended.style_part(text_size, filled)),
-            ("colors", "chartColorStyle", extended.colours_part()),
+            ("colors", "chartColorStyle", colour_style.colours_part(order)),
         ):
             name = package.free_name(f"{home}/charts/{stem}{{}}.xml")
             package.put(name, content, f"application/vnd.ms-office.{link.lower()}+xml")
@@ -172,7 +186,7 @@ def set_chart_data(
     if newer:
         extended.replace_data(root, data)
         if [len(each.values) for each in data.series] != [len(each.values) for each in shown.series]:
-            extended_options.recolour_labels(root, palette)
+            extended_options.recolour_labels(root, palette, colour_style.read_order(package, part))
     else:
         known = all_series(root)
         series.replace_data(root, data)
@@ -188,8 +202,11 @@ def set_chart_look(
     package: Package, part: str, look: Look, settings: Settings | None = None, palette: Palette | None = None
 ) -> None:
     """Apply a look and the options of series and axes. `palette` is by default that of the package's own theme."""
-    apply = extended_options.apply_options if is_extended(package, part) else options.apply_options
-    apply(package.edit(part), look, settings or {}, palette or palette_of(package))
+    root, palette = package.edit(part), palette or palette_of(package)
+    if is_extended(package, part):
+        extended_options.apply_options(root, look, settings or {}, palette, colour_style.read_order(package, part))
+    else:
+        options.apply_options(root, look, settings or {}, palette)
 
 
 def read_options(package: Package, part: str, palette: Palette | None = None) -> Settings:

@@ -12,6 +12,7 @@ from office_mcp.excel.analysis.fingerprints.contents import (
     work_on_cells,
     work_on_sheet,
 )
+from office_mcp.excel.analysis.fingerprints.references import referred_ranges
 from office_mcp.excel.cells.addresses import MAX_COLUMNS, MAX_ROWS, WHOLE_SHEET, Area, Ref, parse_areas
 from office_mcp.excel.cells.axes import with_span
 from office_mcp.excel.cells.blocks import join_areas, subtract_area
@@ -21,10 +22,10 @@ from office_mcp.excel.package.reference_updates.workbook import Dependent, Refer
 from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.cell_writes import WriteCells
 from office_mcp.excel.primitives.cells import Contents, NumberFormats, number_formats_of, paged_probes
-from office_mcp.excel.primitives.charts import ChartLookOf, ChartOptionsOf, PutChart, block_of
+from office_mcp.excel.primitives.charts import ChartLookOf, ChartOptionsOf, PutChart
 from office_mcp.excel.primitives.comments import Notes, SetNoteText, SetThread, Threads
 from office_mcp.excel.primitives.conditional_formats import PutConditionalFormat
-from office_mcp.excel.primitives.drawings import PutImage
+from office_mcp.excel.primitives.drawings import Box, PutImage
 from office_mcp.excel.primitives.filters import FilterOf
 from office_mcp.excel.primitives.formats import Formats, SetFormats
 from office_mcp.excel.primitives.hyperlinks import Links, SetLink
@@ -35,15 +36,17 @@ from office_mcp.excel.primitives.names import Name, SetName
 from office_mcp.excel.primitives.panes import FreezePanes, Frozen
 from office_mcp.excel.primitives.pivots import ChangePivot, PivotPlan, PutPivotTable, RefreshPivot, pivot_places
 from office_mcp.excel.primitives.row_compaction import CloseUpRows
+from office_mcp.excel.primitives.shapes import PutShape, Shapes
 from office_mcp.excel.primitives.shared.resolving import resolve
 from office_mcp.excel.primitives.sheet_copies import CopySheet
 from office_mcp.excel.primitives.sheets import AddSheet, DeleteSheet
 from office_mcp.excel.primitives.shifts import ShiftLines
 from office_mcp.excel.primitives.sizes import SetSizes
-from office_mcp.excel.primitives.slicers import PutSlicer
+from office_mcp.excel.primitives.slicers import PutSlicer, Slicers
 from office_mcp.excel.primitives.sorting import PlaceRows, RowReordering
 from office_mcp.excel.primitives.tables import PutTable, TableNamed
 from office_mcp.excel.primitives.validations import PutValidation, SheetValidations
+from office_mcp.excel.primitives.workbook import Book
 from office_mcp.model.arguments import Json
 from office_mcp.model.chart_options import settings_of
 from office_mcp.model.chart_settings import earlier_options
@@ -105,18 +108,34 @@ def _target_range(primitive: Primitive) -> Ref | None:
     return None
 
 
-def _referred_to(primitive: Primitive) -> Ref | None:
-    """The cells that a planned primitive will point at. Once it has run, its references follow them."""
-    match primitive:
-        case SetName(formula=str(formula)):
-            return block_of(formula)
-        case PutChart() if primitive.source and primitive.source.series:
-            return block_of(primitive.source.series[0].values)
-        case PutTable() if primitive.table and not primitive.was:
-            return primitive.table.ref
-        case PutPivotTable() if primitive.plan:
-            return block_of(primitive.plan.source)
-    return None
+def _referred_to(primitive: Primitive, inverse: Inverse | None) -> list[Ref]:
+    """The cells that a plan or an undo will point at. Undoing a move of cells puts those cells back first."""
+    if inverse is None:
+        return referred_ranges([primitive])
+    moves_cells = isinstance(primitive, ShiftLines | MoveCells | CloseUpRows | RowReordering | DeleteSheet)
+    return [] if moves_cells else referred_ranges(inverse.operations)
+
+
+def _sheet_names(document: Document) -> set[str]:
+    return {sheet.name.casefold() for sheet in document.read(Book()).sheets}
+
+
+def _boxes(document: Document, put: PutShape | PutSlicer) -> list[Box]:
+    if isinstance(put, PutSlicer):
+        return [each.box for each in document.read(Slicers(name=put.name)).slicers]
+    return [each.box for each in document.read(Shapes(sheet=put.sheet, name=put.name)).shapes]
+
+
+def _placement(document: Document, put: Primitive) -> Aspects:
+    """The place and size of a shape or a slicer that is being moved. Its probe's fingerprint has neither."""
+    if not isinstance(put, PutShape | PutSlicer) or put.box == Box() or put.delete:
+        return {}
+    boxes = _boxes(document, put)
+    is_new = put.type if isinstance(put, PutShape) else put.field
+    if is_new:
+        # As with a new chart, only its size counts, since inserting rows moves it too.
+        return {"a shape's size": [(round(box.width or 0), round(box.height or 0)) for box in boxes]}
+    return {"a shape's place or size": [box.model_dump(exclude={"at"}) for box in boxes]}
 
 
 def _repaired_by(inverse: Inverse, change: Relocation, restored: Ref) -> Iterator[Probe[Any]]:
@@ -255,7 +274,9 @@ class WorkbookFingerprinter(Fingerprinter):
             case PutTable(table=None, was=str(was)) if table := document.read(TableNamed(name=was)).table:
                 return {"a filter": document.read(FilterOf(sheet=table.sheet, table=was)).fingerprint()}
             case ChangePivot() | PutSlicer():
-                return _work_on_pivots(document, primitive)
+                return _work_on_pivots(document, primitive) | _placement(document, primitive)
+            case PutShape():
+                return _placement(document, primitive)
             case PutPivotTable() | RefreshPivot():
                 return self._under_pivot(document, primitive)
         return {}
@@ -276,6 +297,7 @@ class WorkbookFingerprinter(Fingerprinter):
             for kind, probes in _overwritten_by_undo(primitive, inverse).items()
             if probes and all(_can_answer(document, probe) for probe in probes)
         }
+        found |= _placement(document, primitive)
         match primitive:
             case WriteCells() if resets := _reset_formats(primitive, inverse):
                 pairs = zip(resets, number_formats_of(document, primitive.ref), strict=False)
@@ -341,14 +363,24 @@ class WorkbookFingerprinter(Fingerprinter):
         return unexpected_content(document, primitive, inverse, interrupted)
 
     def identity(self, document: Document, primitive: Primitive, inverse: Inverse | None) -> Json | None:
-        if (ref := _target_range(primitive) or (None if inverse else _referred_to(primitive))) is None:
-            return None
+        if (ref := _target_range(primitive)) is None:
+            refs = _referred_to(primitive, inverse)
+            sheets = _sheet_names(document) if refs else set()
+            refs = [each for each in refs if each.sheet.casefold() in sheets]
+            referred = [identity.identity_of(document, each, False) or {"sheet": each.sheet} for each in refs]
+            return {"referred": referred} if referred else None
         writes = isinstance(primitive, WriteCells | MoveCells)
         # Formats and rules move with their rows, so over many rows the targets tell enough, and at no cost.
         with_rows = writes or inverse is None or ref.area.height <= identity.SAMPLE_ROWS
         return identity.identity_of(document, ref, writes, with_rows)
 
     def has_moved(self, document: Document, primitive: Primitive, inverse: Inverse | None, noted: Json) -> bool:
+        if "referred" in noted:
+            sheets = _sheet_names(document)
+            return any(
+                each["sheet"].casefold() not in sheets or ("rows" in each and identity.has_moved(document, each, []))
+                for each in noted["referred"]
+            )
         return identity.has_moved(document, noted, inverse.operations if inverse else [primitive])
 
     def probes_after(self, primitive: Primitive, inverse: Inverse) -> Sequence[Probe[Any]]:

@@ -36,6 +36,11 @@ def require_shiftable(workbook: Workbook, shift: Shift) -> None:
     for table, cell in what_if_inputs(sheet):
         if shift.area(table) and not shift.area(cell):
             raise _refusal("delete the input cell of a what-if table", sheet, table, "Clear that table first.")
+        # Excel reads the trial values and the formulas from the row above and the column before the results.
+        edged = table._replace(top=max(table.top - 1, 1), left=max(table.left - 1, 1))
+        if shift.area(table) and is_cut(edged, shift):
+            fix = f"Choose {shift.axis} outside it, or clear that table first."
+            raise _refusal("part a what-if table from its first row or column", sheet, edged, fix)
     for area in pivot_areas(sheet).values():
         if is_cut(area, shift) or not shift.area(area):
             fix = f"Choose {shift.axis} outside it, or delete the pivot table first."
