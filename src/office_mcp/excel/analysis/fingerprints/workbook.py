@@ -83,7 +83,7 @@ def _hidden_by(workbook: Workbook, merging: SetMerges) -> Found:
 
 
 def _chart_settings(document: Document, put: PutChart) -> Aspects:
-    found: Aspects = {}
+    found: dict[str, object] = {}
     if given := put.look.model_dump(exclude_none=True).keys() - {"title"}:
         found[_DRAWING] = document.read(ChartLookOf(sheet=put.sheet, name=put.name)).model_dump(include=given)
     if put.options and (settings := document.read(ChartOptionsOf(sheet=put.sheet, name=put.name)).settings):
@@ -274,7 +274,7 @@ class WorkbookFingerprinter(Fingerprinter):
             case PutTable(table=None, was=str(was)) if table := document.read(TableNamed(name=was)).table:
                 return {"a filter": document.read(FilterOf(sheet=table.sheet, table=was)).fingerprint()}
             case ChangePivot() | PutSlicer():
-                return _work_on_pivots(document, primitive) | _placement(document, primitive)
+                return {**_work_on_pivots(document, primitive), **_placement(document, primitive)}
             case PutShape():
                 return _placement(document, primitive)
             case PutPivotTable() | RefreshPivot():
