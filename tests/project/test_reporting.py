@@ -76,6 +76,10 @@ def test_one_preview_of_a_slip_shows_its_effect_on_a_report_and_a_deck(agent, la
     agent.edit(deck, table | source, {"op": "refresh_links"})
     files = {path: path.read_bytes() for path in (launch, report, deck)}
 
+    alone = agent.preview(launch, update("Build", duration="20d")).data["linked_documents"]
+    stale = {each["document"]: str(each["places"]) for each in alone["affected"]}
+    assert "20 April 2027" in stale[str(report)] and "20 Apr 2027" in stale[str(deck)]
+
     refreshes = [{"op": "refresh_links", "document": str(path)} for path in (report, deck)]
     preview = agent.preview(launch, update("Build", duration="20d"), *refreshes)
     said = {path: str([each for each in preview.data["changes"] if each["document"] == str(path)]) for path in files}
