@@ -11,11 +11,13 @@ from office_mcp.ooxml.fingerprints import fixed_colours
 from office_mcp.powerpoint.arguments import ShapePath
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.fingerprints import Contents, character_formats, shape_contents, slide_contents
+from office_mcp.powerpoint.package.saved_markup import content_digest
 from office_mcp.powerpoint.package.slide_copies import unpack_slide
 from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.primitives.arranging import JoinShapes, SplitGroup
 from office_mcp.powerpoint.primitives.base import DeckEdit, ReplaceSlide
 from office_mcp.powerpoint.primitives.charts import InsertChart, WriteChart
+from office_mcp.powerpoint.primitives.markup import MarkupEdit, WriteSlideMarkup
 from office_mcp.powerpoint.primitives.pictures import InsertPicture
 from office_mcp.powerpoint.primitives.shapes import RemoveShape, ShapeInsertion
 from office_mcp.powerpoint.primitives.slides import (
@@ -173,6 +175,8 @@ class DeckFingerprinter(Fingerprinter):
             if isinstance(primitive, CloneSlide):
                 return {"notes or visibility": document.read(NotesAndHidden(slide=primitive.slide))}
             return {}
+        if not isinstance(primitive, MarkupEdit) and any(isinstance(op, WriteSlideMarkup) for op in inverse.operations):
+            return {"the slide's content": content_digest(document.file(Deck).slide(primitive.slide))}
         match primitive:
             case ShapeInsertion() if _can_fetch_one_slide(document) or isinstance(primitive, InsertChart):
                 return _contents_at(_slide(document, primitive.slide), (primitive.at,))

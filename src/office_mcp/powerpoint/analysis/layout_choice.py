@@ -149,7 +149,7 @@ class Layouts:
             roles = {shape.role for shape in layout.part.shapes}
             kinds = {each.placeholder.get("type") for each in layout.part.shapes if each.placeholder is not None}
             return (
-                layout.type == "title" or "ctrTitle" in kinds,
+                layout.type == "title" or ("ctrTitle" in kinds and layout is not self.content),
                 bool(_COVER_NAME.search(layout.part.name)),
                 {"title", "subtitle"} <= roles,
                 "picture" not in roles,

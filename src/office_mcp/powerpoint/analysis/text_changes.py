@@ -8,7 +8,8 @@ from office_mcp.errors import Code, OfficeError
 from office_mcp.powerpoint.package.formatting import body_of
 from office_mcp.powerpoint.package.inheritance import TextFrame
 from office_mcp.powerpoint.package.layout.measure import text_box
-from office_mcp.powerpoint.package.markdown_text import iter_paragraphs, parse_blocks
+from office_mcp.powerpoint.package.markdown_parser import parse_blocks
+from office_mcp.powerpoint.package.markdown_text import iter_paragraphs
 from office_mcp.powerpoint.package.palette import is_dark, with_status_colours
 from office_mcp.powerpoint.package.rich_text import Paragraph, ParagraphStyle, RunStyle, with_template_bullets
 from office_mcp.powerpoint.package.slide_parts import Shape

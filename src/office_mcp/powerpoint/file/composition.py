@@ -12,7 +12,7 @@ from office_mcp.powerpoint.package.inheritance import TextFrame
 from office_mcp.powerpoint.package.markup import P, detach, ensure_child
 from office_mcp.powerpoint.package.placeholders import stack_on_top
 from office_mcp.powerpoint.package.reference_updates import remove_shape_references
-from office_mcp.powerpoint.package.rich_text import link_ids_of, write_paragraphs
+from office_mcp.powerpoint.package.rich_text import align_with_direction, link_ids_of, write_paragraphs
 from office_mcp.powerpoint.package.text_formats import FrameStyle, style_frame
 from office_mcp.powerpoint.primitives.composition import ComposeSlide
 
@@ -43,6 +43,10 @@ def _compose(deck: Deck, change: ComposeSlide) -> None:
         if (at := change.table_placeholders.get(table.name)) is not None:
             ensure_child(element, f"*/{P}nvPr").extend(map(copy.deepcopy, shapes[at].element.iter(f"{P}ph")))
             tree.replace(shapes[at].node, element)
+    filled = {shapes[filling.at].id for filling in change.fillings} | {str(id) for id, _ in tiles.values()}
+    for shape in deck.slide(change.slide).shapes:
+        if shape.id in filled:
+            align_with_direction(shape)
     for at in change.removed:
         detach(shapes[at].node)
     gone = {shape.id for at in change.removed for shape in shapes[at].walk()}

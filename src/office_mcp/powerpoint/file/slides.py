@@ -16,6 +16,7 @@ from office_mcp.powerpoint.package.placeholders import (
     placeholders_for_new_slide,
     stack_on_top,
 )
+from office_mcp.powerpoint.package.sections import start_section
 from office_mcp.powerpoint.package.slide_copies import attachments_of, copy_slide_parts, links_to, unpack_slide
 from office_mcp.powerpoint.package.slide_parts import Shape
 from office_mcp.powerpoint.package.text import write_text
@@ -65,6 +66,8 @@ def _import(deck: Deck, arrival: ImportSlide) -> None:
     deck.register_slide(
         copy_slide_parts(deck, unpack_slide(arrival.package), 1, layout, arrival.own_design), arrival.slide
     )
+    if arrival.section:
+        start_section(deck, arrival.slide, arrival.section)
 
 
 @on_file(ReplaceSlide)
@@ -140,6 +143,8 @@ def _shorten_show(deck: Deck, removed: int) -> None:
 @on_file(ShiftSlide)
 def _shift(deck: Deck, shift: ShiftSlide) -> None:
     deck.insert_entry(*deck.remove_entry(shift.slide), shift.to)
+    if shift.section:
+        start_section(deck, shift.to, shift.section)
 
 
 @on_file(ApplyLayout)

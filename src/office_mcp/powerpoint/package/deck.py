@@ -193,9 +193,10 @@ class Deck:
             members[each.get("id", "")].append(each)
         return members
 
-    def edit_sections(self) -> Element:
-        """Returns the deck's root, for changing its sections."""
-        vars(self).pop("section_members", None)
+    def edit_sections(self, lists_slides: bool = False) -> Element:
+        """Returns the deck's root, for changing its sections. Say if the change adds or removes entries for slides."""
+        if lists_slides:
+            vars(self).pop("section_members", None)
         return self.package.edit(self.part, "extLst")
 
     def report_deleted(self, number: int, things: Iterable[tuple[str, str, str]]) -> None:

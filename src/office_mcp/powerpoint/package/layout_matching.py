@@ -52,6 +52,10 @@ def _is_vertical(slide_part: SlidePart) -> bool:
     return any(each.get("vert", "horz") != "horz" for each in slide_part.root.iter(f"{A}bodyPr"))
 
 
+def _has_title_on_top(slide_part: SlidePart) -> bool:
+    return any(each.role == "title" and each.box.centre[1] < slide_part.size.height / 3 for each in slide_part.shapes)
+
+
 def _misfits(filled: Sequence[Shape], offered: Sequence[Shape]) -> tuple[int, int]:
     """How many of the slide's filled placeholders would have no place, and how many of the layout's stay empty."""
     free, homeless = Counter(shape.role for shape in offered), 0
@@ -93,11 +97,15 @@ def best_layout(slide: SlidePart, layouts: Sequence[SlidePart]) -> int:
         filled.append(title)
     kind = present.root.get("type", "cust")
 
+    needs_title_on_top = bool(typed) or (_has_title_on_top(slide) and not _is_cover(present) and kind != "secHead")
+
     def rank(layout: SlidePart) -> tuple[float, ...]:
         offered = _content_placeholders(layout)
         homeless, empty = _misfits(filled, offered)
         return (
             homeless,
+            # Templates keep layouts that nobody has adapted, whose title lies where the content is.
+            needs_title_on_top and not _has_title_on_top(layout),
             layout.name.casefold() != present.name.casefold(),
             _is_cover(layout) != _is_cover(present),
             kind in ("cust", "tx") or layout.root.get("type") != kind,

@@ -5,30 +5,36 @@ Beyond CommonMark, `[words]{accent2}` colours words, and the end of a line break
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import reduce
 from typing import TYPE_CHECKING
 
-from office_mcp.common.colours import parse_colour
 from office_mcp.common.web_addresses import well_formed
 from office_mcp.errors import Code, OfficeError
 from office_mcp.ooxml.xml import Element
-from office_mcp.powerpoint.package.markup import A, R, parse_flag
+from office_mcp.powerpoint.package.markdown_parser import parse_line
+from office_mcp.powerpoint.package.markup import A, R, parse_flag, parse_percentage
 from office_mcp.powerpoint.package.palette import STATUS_COLOURS
 from office_mcp.powerpoint.package.rich_text import Paint, Paragraph, ParagraphStyle, RunStyle, Span, overlay
 from office_mcp.powerpoint.package.text import RUNS, run_text
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
     from markdown_it.tree import SyntaxTreeNode
 
 CODE_FONT = "Courier New"
 _LINK_SCHEMES = ("http", "https", "mailto", "tel")
-_COLOUR = re.compile(r"\{(#?\w{3,20})\}")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _EMPHASIS = {"strong": RunStyle(bold=True), "em": RunStyle(italic=True), "s": RunStyle(strike=True)}
+SUPERSCRIPT = RunStyle(baseline=30)
+_TAGS = {f"<{name}>": style for name, style in _EMPHASIS.items()} | {
+    "<b>": RunStyle(bold=True),
+    "<i>": RunStyle(italic=True),
+    "<u>": RunStyle(underline=True),
+    "<sup>": SUPERSCRIPT,
+    "<sub>": RunStyle(baseline=-25),
+}
+_TASK_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _SPECIAL = re.compile(r"[\\*`\[\]]|~(?=~)|(?<!\w)_|_(?!\w)|<(?=\S)|&(?=#?\w+;)")
 _DEEPEST = 8
 _HIGHEST_START = 32_767
@@ -43,59 +49,28 @@ def link_address(address: str) -> str:
         raise OfficeError(Code.INVALID_ARGUMENT, message, quote=address, fix=f"Mend it: {error}.") from error
 
 
-def _coloured_words(state: "StateInline", silent: bool) -> bool:
-    """The parser's rule for `[words]{colour}`. With anything but a colour in the braces, it is plain text."""
-    # While the parser only looks ahead for the end of a link's words, a match here would count as a link within them.
-    if silent or state.src[state.pos] != "[" or (end := state.md.helpers.parseLinkLabel(state, state.pos)) < 0:
-        return False
-    if not (found := _COLOUR.match(state.src, end + 1, state.posMax)):
-        return False
-    try:
-        colour = found[1] if found[1] in STATUS_COLOURS else parse_colour(found[1])
-    except ValueError:
-        return False
-    limit, state.pos, state.posMax = state.posMax, state.pos + 1, end
-    state.push("colour_open", "span", 1).attrs = {"colour": colour}
-    state.md.inline.tokenize(state)
-    state.push("colour_close", "span", -1)
-    state.pos, state.posMax = found.end(), limit
-    return True
+def _iter_tagged(nodes: Sequence["SyntaxTreeNode"], style: RunStyle) -> Iterator[tuple["SyntaxTreeNode", RunStyle]]:
+    """Yields the nodes with the style that pairs of tags such as `<sup>` give them, and without those tags."""
+    tags = [node.content.lower() if node.type == "html_inline" else "" for node in nodes]
+    last = {tag: at for at, tag in enumerate(tags)}
+    opened: dict[str, RunStyle] = {}
+    for at, (node, tag) in enumerate(zip(nodes, tags, strict=True)):
+        if tag in _TAGS and last.get(closing := f"</{tag[1:]}", 0) > at:
+            opened[closing] = _TAGS[tag]
+        elif not opened.pop(tag, None):
+            yield node, reduce(overlay, opened.values(), style)
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    class Parser(MarkdownIt):
-        """Leaves addresses as they were typed, since a picture's is a path and a link's is checked later."""
-
-        def normalizeLink(self, url: str) -> str:
-            return url
-
-        def validateLink(self, url: str) -> bool:
-            return True
-
-    # Without `lheading`, a rule right under a paragraph stays a rule. Without `code`, indented text stays text.
-    parser = Parser("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable(["lheading", "code"])
-    parser.inline.ruler.before("link", "colour", _coloured_words)
-    return parser
-
-
-def parse_blocks(markdown: str) -> list["SyntaxTreeNode"]:
-    from markdown_it.tree import SyntaxTreeNode
-
-    return SyntaxTreeNode(_parser().parse(markdown.removeprefix("\ufeff"))).children
-
-
-def iter_spans(node: "SyntaxTreeNode", style: RunStyle | None = None) -> Iterator[Span]:
+def iter_spans(node: "SyntaxTreeNode", outer: RunStyle | None = None) -> Iterator[Span]:
     """Yields the words within a paragraph, heading or cell. Raises INVALID_ARGUMENT at a picture or a bad link."""
-    style = style or RunStyle()
-    for child in node.children:
+    for child, style in _iter_tagged(node.children, outer or RunStyle()):
         match child.type:
             case "softbreak" | "hardbreak":
                 yield Span("\v", style)
             case "text" | "html_inline" if child.content:
                 yield Span("\v" if _LINE_BREAK.fullmatch(child.content) else child.content, style)
+            case "footnote_mark":
+                yield Span(child.content, overlay(style, SUPERSCRIPT))
             case "code_inline":
                 yield Span(child.content, replace(style, font=CODE_FONT))
             case "link":
@@ -113,10 +88,8 @@ def iter_spans(node: "SyntaxTreeNode", style: RunStyle | None = None) -> Iterato
 
 def inline_paragraphs(markdown: str) -> list[Paragraph]:
     """Returns a paragraph for each line. Only emphasis, colours and links are read, so `1.` and `#` stay text."""
-    from markdown_it.tree import SyntaxTreeNode
-
     lines = markdown.split("\n") if markdown else []
-    return [Paragraph(tuple(iter_spans(SyntaxTreeNode(_parser().parseInline(line))))) for line in lines]
+    return [Paragraph(tuple(iter_spans(parse_line(line)))) for line in lines]
 
 
 def _list_paragraphs(node: "SyntaxTreeNode", level: int) -> Iterator[Paragraph]:
@@ -127,7 +100,10 @@ def _list_paragraphs(node: "SyntaxTreeNode", level: int) -> Iterator[Paragraph]:
     for item in node.children:
         own = list(itertools.takewhile(lambda block: block.type == "paragraph", item.children))
         lines = [[Span("\v"), *iter_spans(block)] for block in own]
-        yield Paragraph(tuple(itertools.chain(*lines))[1:], mark)
+        spans = list(itertools.chain(*lines))[1:]
+        if spans and (box := _TASK_BOXES.get(spans[0].text[:4])) and not spans[0].style.font:
+            spans[0] = replace(spans[0], text=box + spans[0].text[4:])
+        yield Paragraph(tuple(spans), mark)
         yield from iter_paragraphs(item.children[len(own) :], level + 1)
 
 
@@ -164,6 +140,8 @@ def paragraph_markdown(paragraph: Element, links: Mapping[str, str]) -> str:
         properties = next(run.iterfind(f"{A}rPr"), run)
         switches = {"**": parse_flag(properties.get("b")), "*": parse_flag(properties.get("i"))}
         switches["~~"] = properties.get("strike", "noStrike") != "noStrike"
+        baseline = parse_percentage(properties.get("baseline", "0"))
+        switches |= {"<sup>": baseline > 0, "<sub>": baseline < 0}
         address = next((links.get(each.get(f"{R}id", "")) for each in properties.iterfind(f"{A}hlinkClick")), None)
         return frozenset(mark for mark, on in switches.items() if on), address, _status_of(properties)
 
@@ -174,7 +152,7 @@ def paragraph_markdown(paragraph: Element, links: Mapping[str, str]) -> str:
     for (emphasis, address, status), text in groups:
         words = _SPECIAL.sub(r"\\\g<0>", text.strip())
         for mark in sorted(emphasis - shared) if words else ():
-            words = f"{mark}{words}{mark}"
+            words = f"{mark}{words}{mark.replace('<', '</')}"
         words = f"[{words}]{{{status}}}" if status else words
         words = f"[{words}](<{address}>)" if address else words
         pieces.append(text.replace(text.strip(), words, 1).replace("\v", "<br>"))

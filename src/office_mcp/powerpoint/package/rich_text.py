@@ -1,6 +1,7 @@
 """Formatted text as plain values, and writing it into a text body. In every style, None leaves a setting as it is."""
 
 import copy
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
@@ -221,6 +222,22 @@ def style_paragraph(paragraph: Element, style: ParagraphStyle) -> None:
         xml.insert_in_order(properties, child, _PARAGRAPH_ORDER)
 
 
+def _reads_right_to_left(text: str) -> bool:
+    """By most of its words, since Arabic or Hebrew may well start with a Latin name."""
+    if text.isascii():
+        return False
+    directions = [set(map(unicodedata.bidirectional, word)) for word in text.split()]
+    return sum(bool(each & {"R", "AL"}) for each in directions) > sum("L" in each for each in directions)
+
+
+def align_with_direction(shape: Shape) -> None:
+    """Text that reads from the right starts at the right. `algn` names a side, whatever the direction."""
+    if shape.body is not None and shape.body.find(f"{A}p/{A}pPr[@rtl='1']") is not None:
+        for element, resolved in zip(shape.body.iterfind(f"{A}p"), TextFrame(shape).paragraphs, strict=True):
+            if resolved.align == ALIGNMENTS["left"] and element.find(f"{A}pPr[@rtl='1']") is not None:
+                style_paragraph(element, ParagraphStyle(align="right"))
+
+
 def write_paragraphs(body: Element, paragraphs: Sequence[Paragraph], link_ids: LinkIds) -> None:
     """Replaces a body's text. Nothing of the earlier text's formatting stays."""
     _remove(body, ["p"])
@@ -229,6 +246,8 @@ def write_paragraphs(body: Element, paragraphs: Sequence[Paragraph], link_ids: L
     for paragraph in paragraphs or [Paragraph(())]:
         element = etree.SubElement(body, f"{A}p")
         style_paragraph(element, paragraph.style)
+        if _reads_right_to_left(paragraph.text):
+            properties_of(element, "pPr").set("rtl", "1")
         for span in paragraph.spans:
             properties = element.makeelement(f"{A}rPr")
             style_run(properties, span.style, link_ids)

@@ -130,6 +130,17 @@ class SlidePart:
                 return self.theme.paint(fill_in(properties))
         return "#FFFFFF"
 
+    @property
+    def background_colours(self) -> list[str]:
+        """The background's one colour, or those of its gradient. A picture is taken to be near `background1`."""
+        if plain := self.background:
+            return ["#FFFFFF" if plain == "none" else plain]
+        found = (each.root.find(f"{P}cSld/{P}bg/*") for each in self.lineage)
+        own = next(each for each in found if each is not None)
+        fill, base = (self.theme.style(own), self.theme.colour(own)) if own.tag == f"{P}bgRef" else (own, None)
+        stops = [] if fill is None else [self.theme.colour(stop, base) for stop in fill.iter(f"{A}gs")]
+        return list(filter(None, stops or [base or self.theme.slot_colour("bg1")]))
+
     def free_id(self) -> int:
         ids = (each.get("id", "") for each in self.root.iter(f"{P}cNvPr"))
         return max((int(id) for id in ids if id.isdigit() and int(id) < 2**31 - 1), default=1) + 1

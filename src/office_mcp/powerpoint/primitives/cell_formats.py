@@ -11,7 +11,7 @@ from office_mcp.powerpoint.arguments import ShapePath
 from office_mcp.powerpoint.package.cell_formats import CellStyle
 from office_mcp.powerpoint.package.rich_text import RunStyle
 from office_mcp.powerpoint.package.text_formats import unmet_settings
-from office_mcp.powerpoint.primitives.base import SlideEdit
+from office_mcp.powerpoint.primitives.markup import MarkupOnlyEdit
 from office_mcp.powerpoint.primitives.text_formats import is_fixed_colour
 
 Block = tuple[int, int, int, int]
@@ -57,7 +57,7 @@ class TableFormatAt(Probe[TableFormatState]):
     path: ShapePath
 
 
-class TableFormatEdit(SlideEdit):
+class TableFormatEdit(MarkupOnlyEdit):
     """Changes how one table looks."""
 
     path: ShapePath

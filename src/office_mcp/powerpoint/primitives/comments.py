@@ -96,6 +96,15 @@ class MarkResolved(ThreadEdit):
             raise not_kept(self, resolved=not self.resolved)
 
 
+def thread_restoration(thread: ThreadState, slide: int, comment: int) -> list[Operation]:
+    """Returns the primitives that write a thread again, as the slide's thread with this number."""
+    back: list[Operation] = [
+        InsertComment(slide=slide, comment=comment, message=message, opening=thread.messages[0].text if at else None)
+        for at, message in enumerate(thread.messages)
+    ]
+    return [*back, MarkResolved(slide=slide, comment=comment, resolved=True)] if thread.resolved else back
+
+
 class RemoveComment(ThreadEdit):
     """Deletes a thread, or one reply."""
 
@@ -121,13 +130,7 @@ class RemoveComment(ThreadEdit):
             )
             return Inverse([reply], "the reply's place among the others, its formatting or its mentions")
         # COM can add a thread only after the others.
-        place = {"slide": self.slide, "comment": self.comment if document.is_closed_file else self.leaves + 1}
-        back: list[Operation] = [
-            InsertComment.model_validate(place | {"message": message, "opening": self.opening if at else None})
-            for at, message in enumerate(earlier.messages)
-        ]
-        if earlier.resolved:
-            back.append(MarkResolved(slide=self.slide, comment=place["comment"], resolved=True))
+        back = thread_restoration(earlier, self.slide, self.comment if document.is_closed_file else self.leaves + 1)
         return Inverse(back, "the comment's place on the slide, its formatting, its mentions or its task")
 
     def confirm(self, document: Document) -> None:

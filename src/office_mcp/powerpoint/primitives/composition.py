@@ -1,10 +1,11 @@
 """The primitive that draws a composed slide."""
 
 from office_mcp.model.document import Document
-from office_mcp.model.operation import not_kept
+from office_mcp.model.operation import Inverse, not_kept
 from office_mcp.powerpoint.package.drawing import Filling, Line, Table, Tile
 from office_mcp.powerpoint.package.rich_text import plain_text
 from office_mcp.powerpoint.primitives.base import SlideEdit
+from office_mcp.powerpoint.primitives.markup import markup_restoration
 from office_mcp.powerpoint.probes import SlideAt
 
 _TOLERANCE = 0.51
@@ -23,6 +24,9 @@ class ComposeSlide(SlideEdit):
     tables: list[Table] = []
     table_placeholders: dict[str, int] = {}
     """For a table's name, the place in the stack of the empty placeholder that it fills."""
+
+    def inverse(self, document: Document) -> Inverse | None:
+        return super().inverse(document) or markup_restoration(document, self.slide, bool(self.removed))
 
     def confirm(self, document: Document) -> None:
         shapes = document.read(SlideAt(slide=self.slide)).shapes

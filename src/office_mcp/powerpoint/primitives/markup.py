@@ -7,6 +7,7 @@ from office_mcp.model.arguments import Json
 from office_mcp.model.document import Document, Probe, State
 from office_mcp.model.operation import Inverse, Primitive, not_kept
 from office_mcp.powerpoint.arguments import TemplatePlace
+from office_mcp.powerpoint.package.comments import comments_on
 from office_mcp.powerpoint.package.deck import Deck
 from office_mcp.powerpoint.package.masters import template_part
 from office_mcp.powerpoint.package.saved_markup import SavedMarkup, markup_digest, save_markup
@@ -55,10 +56,24 @@ class MarkupEdit(SlideEdit):
         return [*super().targets(), SlideMarkup(slide=self.slide)]
 
     def inverse(self, document: Document) -> Inverse | None:
-        if document.is_closed_file:
-            earlier = save_markup(document.file(Deck).slide(self.slide))
-            return Inverse([WriteSlideMarkup(slide=self.slide, markup=earlier)])
-        return super().inverse(document)
+        return markup_restoration(document, self.slide) or super().inverse(document)
+
+
+class MarkupOnlyEdit(SlideEdit):
+    """Changes no part but the slide's own. So a closed file can reverse it even where the slide cannot be replaced."""
+
+    def inverse(self, document: Document) -> Inverse | None:
+        return super().inverse(document) or markup_restoration(document, self.slide)
+
+
+def markup_restoration(document: Document, number: int, removes_shapes: bool = False) -> Inverse | None:
+    """Puts the slide's present markup back, and leaves its comments and links as they are. None in an open deck."""
+    if not document.is_closed_file:
+        return None
+    slide = document.file(Deck).slide(number)
+    unties = removes_shapes and any("shape" in thread for thread in comments_on(slide.package, slide.part))
+    loses = "the ties of comments to the deleted shapes" if unties else None
+    return Inverse([WriteSlideMarkup(slide=number, markup=save_markup(slide))], loses)
 
 
 class WriteSlideMarkup(MarkupEdit):

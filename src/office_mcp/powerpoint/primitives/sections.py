@@ -27,6 +27,15 @@ class Sections(Probe[SectionList]):
     state = SectionList
 
 
+class SectionAt(Probe[SectionList]):
+    """Lists only the section at one position, if there is one."""
+
+    probe = "section"
+    state = SectionList
+
+    section: int
+
+
 class SectionEdit(Primitive):
     """Changes the section at one position."""
 
@@ -35,13 +44,13 @@ class SectionEdit(Primitive):
     section: int
 
     def targets(self) -> Sequence[Probe[Any]]:
-        return [Sections()]
+        return [SectionAt(section=self.section)]
 
     def disturbs(self, probe: Probe[Any]) -> bool:
-        return isinstance(probe, Sections)
+        return isinstance(probe, Sections | SectionAt)
 
     def found(self, document: Document) -> Section | None:
-        return next(iter(document.read(Sections()).sections[self.section - 1 :]), None)
+        return next(iter(document.read(SectionAt(section=self.section)).sections), None)
 
 
 class InsertSection(SectionEdit):
@@ -82,6 +91,9 @@ class RemoveSection(SectionEdit):
     op = "remove_section"
 
     leaves: int = 0
+
+    def targets(self) -> Sequence[Probe[Any]]:
+        return [Sections()]
 
     def bind(self, document: Document) -> Self:
         return self.model_copy(update={"leaves": len(document.read(Sections()).sections) - 1})

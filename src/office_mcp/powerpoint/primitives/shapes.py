@@ -11,6 +11,8 @@ from office_mcp.model.document import Document, Probe
 from office_mcp.model.operation import Inverse, not_kept, stored_differently
 from office_mcp.powerpoint.arguments import ShapePath, ShapeStyle, strip_levels
 from office_mcp.powerpoint.geometry import Box
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.markup import relationship_ids_in
 from office_mcp.powerpoint.primitives.base import SlideEdit, text_at
 from office_mcp.powerpoint.primitives.formatting import (
     confirm_shape,
@@ -18,6 +20,7 @@ from office_mcp.powerpoint.primitives.formatting import (
     newest_version,
     style_api_version,
 )
+from office_mcp.powerpoint.primitives.markup import markup_restoration
 from office_mcp.powerpoint.probes import ShapeAt, ShapeState, SlideAt, SlideState, walk
 
 
@@ -154,9 +157,19 @@ class RemoveShape(SlideEdit):
 
     def inverse(self, document: Document) -> Inverse | None:
         if self.remade is None:
-            return super().inverse(document)
+            return super().inverse(document) or self._inverse_by_markup(document)
         top = len(document.read(SlideAt(slide=self.slide)).shapes) - 1
         return Inverse([self.remade.model_copy(update={"at": top})])
+
+    def _inverse_by_markup(self, document: Document) -> Inverse | None:
+        """Saved markup holds pictures, but not the parts of a chart, a video or the like."""
+        if not document.is_closed_file:
+            return None
+        slide = document.file(Deck).slide(self.slide)
+        named = relationship_ids_in(slide.read_at(self.path).node)
+        kinds = {link.kind for link in slide.package.relationships(slide.part) if link.id in named}
+        is_whole = kinds <= {"image", "hdphoto", "hyperlink", "slide"}
+        return markup_restoration(document, self.slide, removes_shapes=True) if is_whole else None
 
     def confirm(self, document: Document) -> None:
         left = sum(not shape.children for _, shape in walk(document.read(SlideAt(slide=self.slide)).shapes))

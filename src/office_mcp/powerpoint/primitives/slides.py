@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from pydantic import Field
+
 from office_mcp.common.coauthors import someone_typed
 from office_mcp.model.arguments import Arguments, Json
 from office_mcp.model.document import Document, Probe
-from office_mcp.model.operation import Inverse, not_kept
+from office_mcp.model.operation import Inverse, Operation, not_kept
 from office_mcp.powerpoint.arguments import strip_levels
+from office_mcp.powerpoint.package.deck import Deck
+from office_mcp.powerpoint.package.sections import section_started_by
 from office_mcp.powerpoint.primitives.base import DeckEdit, PackedSlideEdit, SlideEdit, slide_read_by, slide_restoration
+from office_mcp.powerpoint.primitives.comments import ThreadAt, count_threads, thread_restoration
 from office_mcp.powerpoint.probes import (
     ExportedSlide,
     LayoutAt,
@@ -20,6 +25,11 @@ from office_mcp.powerpoint.probes import (
     SlideDetail,
     SlideState,
 )
+
+
+def _section_to_restore(document: Document, slide: int) -> str | None:
+    """In an open deck, Office chooses the section that a slide lands in."""
+    return section_started_by(document.file(Deck), slide) if document.is_closed_file else None
 
 
 class SlideCountEdit(DeckEdit):
@@ -81,8 +91,17 @@ class RemoveSlide(SlideCountEdit):
             package=packed.package,
             wording=document.read(SlideAt(slide=self.slide)).wording,
             own_design=len(document.read(Masters()).masters) > 1,
+            section=_section_to_restore(document, self.slide),
         )
-        return Inverse([back], loses="comments or tags on the deleted slide, or links between it and other slides")
+        if not document.is_closed_file:
+            return Inverse([back], loses="comments or tags on the deleted slide, or links between it and other slides")
+        threads: list[Operation] = []
+        for number in range(1, count_threads(document, self.slide) + 1):
+            threads += thread_restoration(document.read(ThreadAt(slide=self.slide, comment=number)), self.slide, number)
+        loses = "links between the deleted slide and other slides"
+        if threads:
+            loses += ", or its comments' places, formatting, mentions and tasks"
+        return Inverse([back, *threads], loses)
 
     def confirm(self, document: Document) -> None:
         if (total := document.read(SlideCount()).slides) != self.total:
@@ -96,6 +115,8 @@ class ImportSlide(PackedSlideEdit, SlideCountEdit):
 
     layout: tuple[int, int] | None = None
     """The master and layout to use on a file, if not the nearest to the slide's own."""
+    section: str | None = Field(default=None, exclude_if=lambda section: section is None)
+    """The id of the section that the slide is to start in a file, instead of joining that of the slide before."""
     adds_master: bool = False
 
     def looks_up(self) -> Sequence[Probe[Any]]:
@@ -187,6 +208,8 @@ class ShiftSlide(DeckEdit):
 
     to: int
     wording: str
+    section: str | None = Field(default=None, exclude_if=lambda section: section is None)
+    """The id of the section that the slide is to start in a file, instead of joining that of the slide before."""
 
     def api_version(self) -> str:
         return "1.8"
@@ -198,7 +221,8 @@ class ShiftSlide(DeckEdit):
         return min(self.slide, self.to) <= slide_read_by(probe) <= max(self.slide, self.to)
 
     def inverse(self, document: Document) -> Inverse:
-        return Inverse([ShiftSlide(slide=self.to, to=self.slide, wording=self.wording)])
+        section = _section_to_restore(document, self.slide)
+        return Inverse([ShiftSlide(slide=self.to, to=self.slide, wording=self.wording, section=section)])
 
     def is_displaced(self, document: Document, inverse: Inverse) -> bool:
         return super().is_displaced(document, inverse) or document.read(SlideAt(slide=self.to)).wording != self.wording

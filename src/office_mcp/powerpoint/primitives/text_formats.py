@@ -11,8 +11,8 @@ from office_mcp.model.operation import not_kept
 from office_mcp.powerpoint.arguments import ShapePath
 from office_mcp.powerpoint.package.rich_text import Paint, Paragraph, RunStyle
 from office_mcp.powerpoint.package.text_formats import FrameStyle, ParagraphChange, RunChange, unmet_settings
-from office_mcp.powerpoint.primitives.base import SlideEdit
 from office_mcp.powerpoint.primitives.formatting import newest_version
+from office_mcp.powerpoint.primitives.markup import MarkupOnlyEdit
 
 
 class TextFormatState(State):
@@ -52,7 +52,7 @@ def _as_read_back(style: RunStyle, *, is_link: bool) -> RunStyle:
     return replace(shown, colour=None, underline=None) if is_link else shown
 
 
-class StyleText(SlideEdit):
+class StyleText(MarkupOnlyEdit):
     """Formats parts of one shape's text. Later changes to the same characters win."""
 
     op = "style_text"

@@ -12,8 +12,16 @@ from office_mcp.model.operation import Operation, Recipe
 from office_mcp.powerpoint.addressing import slide_of
 from office_mcp.powerpoint.arguments import SlideNumber
 from office_mcp.powerpoint.package.deck import Deck
-from office_mcp.powerpoint.package.markup import P14
-from office_mcp.powerpoint.primitives.sections import InsertSection, NameSection, RemoveSection, Section, Sections
+from office_mcp.powerpoint.package.markup import P14, ensure_child
+from office_mcp.powerpoint.package.sections import SECTION_LIST, count_sections, first_slide_of, section_of
+from office_mcp.powerpoint.primitives.sections import (
+    InsertSection,
+    NameSection,
+    RemoveSection,
+    Section,
+    SectionAt,
+    Sections,
+)
 
 _SectionName = Annotated[Text, Field(pattern=r"\S", max_length=255)]
 _MOST_SECTIONS = 512
@@ -33,18 +41,19 @@ class AddSection(Recipe):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         slide_of(document, self.slide)
-        sections = document.read(Sections()).sections
-        if starting := [each.name for each in sections if each.slide == self.slide]:
+        deck = document.file(Deck)
+        count, divided = count_sections(deck), section_of(deck, self.slide)
+        if divided is not None and first_slide_of(deck, divided) == self.slide:
             message = f"A section already starts at slide {self.slide}."
-            raise OfficeError(Code.INVALID_OPERATION, message, quote=starting[0], fix="Use rename_section.")
-        if len(sections) >= _MOST_SECTIONS:
+            raise OfficeError(Code.INVALID_OPERATION, message, quote=divided.get("name"), fix="Use rename_section.")
+        if count >= _MOST_SECTIONS:
             raise OfficeError(Code.LIMIT_EXCEEDED, f"A deck has at most {_MOST_SECTIONS} sections.")
+        before = count if divided is None else ensure_child(deck.root, SECTION_LIST).index(divided) + 1
         document.report.change("section_added", slide=self.slide, name=self.name)
-        if not sections and self.slide > 1:
+        if not count and self.slide > 1:
             document.report.effect("section_added", slide=1, name=_FIRST_NAME)
             yield InsertSection(section=1, name=_FIRST_NAME, slide=1)
-            sections = [Section(name=_FIRST_NAME, slide=1)]
-        before = max((at for at, each in enumerate(sections, 1) if each.slide and each.slide < self.slide), default=0)
+            before = 1
         yield InsertSection(section=before + 1, name=self.name, slide=self.slide)
 
 
@@ -53,10 +62,12 @@ class _SectionTarget(Recipe):
     """Its name, or its number from 1. The overview lists them."""
 
     def find(self, document: Document) -> tuple[int, Section]:
+        if isinstance(self.section, int) and (found := document.read(SectionAt(section=self.section)).sections):
+            return self.section, found[0]
         sections = list(enumerate(document.read(Sections()).sections, 1))
-        named = [found for found in sections if found[1].name.casefold() == str(self.section).casefold()]
-        numbered = [found for found in sections if str(found[0]) == str(self.section)]
-        matches = numbered or named if isinstance(self.section, int) else named or numbered
+        named = [each for each in sections if each[1].name.casefold() == str(self.section).casefold()]
+        numbered = [each for each in sections if str(each[0]) == str(self.section)]
+        matches = named or numbered
         if len(matches) > 1:
             quote = [number for number, _ in matches]
             raise OfficeError(

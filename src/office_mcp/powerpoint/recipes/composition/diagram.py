@@ -105,7 +105,10 @@ class Diagram(Recipe, Generic[ItemT]):
     title, takeaway, source and notes unless they are given."""
 
     def attempts(self, canvas: Canvas, items: Mapping[int, ItemT]) -> Iterator[Shapes]:
-        """Yields ways to draw the items, which are keyed by their numbers, from the best to the last resort."""
+        """Yields ways to draw the items, which are keyed by their numbers, from the best to the last resort.
+
+        A way that does not suit these items is empty, so that the slides of a continued diagram keep in step.
+        """
         raise NotImplementedError
 
     def numbered_items(self) -> dict[int, ItemT]:
@@ -141,11 +144,12 @@ class Diagram(Recipe, Generic[ItemT]):
             raise OfficeError(Code.INVALID_ARGUMENT, "`position` and `layout` are for a new slide.", fix=fix)
         return self._refill(document, self.slide)
 
-    def _draw(self, canvas: Canvas, items: Mapping[int, ItemT]) -> bool:
-        for shapes in self.attempts(canvas, items):
-            tiles = [shape for shape in shapes if isinstance(shape, Tile)]
-            if all(canvas.area.contains(tile.box) and canvas.page.holds(tile) for tile in tiles):
-                canvas.add(shapes)
+    def _draw(self, canvases: Sequence[Canvas], shares: Sequence[Mapping[int, ItemT]]) -> bool:
+        """Draws in the first way that fits all the slides, so that they look alike."""
+        for drawings in zip(*map(self.attempts, canvases, shares), strict=False):
+            if all(map(_fits, canvases, drawings)):
+                for canvas, shapes in zip(canvases, drawings, strict=True):
+                    canvas.add(shapes)
                 return True
         return False
 
@@ -155,7 +159,7 @@ class Diagram(Recipe, Generic[ItemT]):
         page = template.page(template.named(self.layout) if self.layout else template.layouts.title_only)
         for shares in self.divisions():
             canvases = [self._canvas(page, number, len(shares)) for number in range(1, len(shares) + 1)]
-            if all(map(self._draw, canvases, shares)):
+            if self._draw(canvases, shares):
                 report_continued(document, position, len(canvases))
                 return add_slides(document, canvases, position)
         raise does_not_fit("diagram", self.title or "", "Shorten its longest texts, or move detail to the notes.")
@@ -186,7 +190,7 @@ class Diagram(Recipe, Generic[ItemT]):
             *(one_paragraph(earlier.get(n, "") if text is None else text) for n, text in closing.items())
         )
         items = self.numbered_items()
-        if len(items) > self.most_on_a_slide or not self._draw(canvas, items):
+        if len(items) > self.most_on_a_slide or not self._draw([canvas], [items]):
             fix = "Shorten it, move the slide's other shapes away, or leave out `slide` to get new slides."
             raise does_not_fit("diagram", self.title or "", fix)
         document.report.change("diagram_drawn", slide=number, items=len(items), previous=earlier or None)
@@ -195,6 +199,11 @@ class Diagram(Recipe, Generic[ItemT]):
             document.report.effect("diagram_replaced", slide=number, shapes=len(replaced), message=message)
         notes = [] if self.notes is None else [AnnotateSlide(slide=number, notes=self.notes)]
         yield from route_edits(document, canvas.primitive(number, replaced), *notes)
+
+
+def _fits(canvas: Canvas, shapes: Shapes) -> bool:
+    tiles = [shape for shape in shapes if isinstance(shape, Tile)]
+    return bool(tiles) and all(canvas.area.contains(tile.box) and canvas.page.holds(tile) for tile in tiles)
 
 
 def _composed_shapes(slide: SlidePart) -> list[Shape]:

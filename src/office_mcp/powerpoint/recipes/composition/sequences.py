@@ -53,7 +53,7 @@ class AddProcess(Diagram[Step]):
     def attempts(self, canvas: Canvas, items: Mapping[int, Step]) -> Iterator[Shapes]:
         for largest, smallest in ((20, 17), (16, 15), (14, 12)):
             sizes = canvas.page.sizes(largest, smallest)
-            yield from filter(None, (self._across(canvas, items, size) for size in sizes))
+            yield from (self._across(canvas, items, size) for size in sizes)
             yield from (self._down(canvas, items, size) for size in sizes)
 
     def _heading(self, canvas: Canvas, number: int, step: Step, box: Box, size: float, stacked: bool) -> Tile:
