@@ -184,6 +184,6 @@ def test_what_cannot_work_is_refused_with_its_cause(agent, folder, operation, wo
 def test_a_theme_that_hides_the_text_on_a_gradient_is_warned_of(agent, folder):
     path = agent.create(folder / "deck.pptx")
     agent.edit(path, {"op": "set_background", "gradient": {"colors": ["white", "#EEEEEE"]}})
-    assert agent.edit(path, {"op": "set_theme", "colors": {"text1": "#222222"}}).kinds("warnings") == []
-    (warning,) = agent.edit(path, {"op": "set_theme", "colors": {"text1": "#DDDDDD"}}).data["warnings"]
+    assert agent.edit(path, {"op": "set_theme", "colors": {"text2": "#222222"}}).kinds("warnings") == []
+    (warning,) = agent.edit(path, {"op": "set_theme", "colors": {"text2": "#DDDDDD"}}).data["warnings"]
     assert warning["kind"] == "low_contrast" and "Title and Content" in warning["layouts"]

@@ -87,8 +87,8 @@ def test_the_slides_of_a_continued_diagram_look_alike(agent, folder):
     titles = ["Kartellrechtsfreigabeverfahren", *"BCDEFG"]
     steps = [{"title": title, "text": "Agree the scope with both teams"} for title in titles]
     _, slides = composed(agent, folder / "deck.pptx", {"op": "add_process", "steps": steps}, template="4:3")
-    first, second = (set(slide.element.xpath(".//a:rPr/@sz | .//a:stCxn/@idx")) for slide in slides)
-    assert first == second
+    first, *others = (set(slide.element.xpath(".//a:rPr/@sz | .//a:stCxn/@idx")) for slide in slides)
+    assert others and all(each == first for each in others)
 
 
 def test_a_layout_whose_title_lies_over_the_content_is_passed_over(agent, folder):

@@ -36,7 +36,7 @@ def _warn_of_faint_text(document: Document, master: int, before: Mapping[tuple[s
     if faint := {place: colour for place, colour in _faint_placeholders(deck, master).items() if place not in before}:
         document.report.warn(
             "low_contrast",
-            "Text in these colours will be hard to read on the background. A dark design needs a light text1 and text2.",
+            "Text will be hard to read on these layouts. A dark design needs a light text1 and text2.",
             master=deck.masters[master].name,
             layouts=list(dict.fromkeys(layout for layout, _ in faint))[:_MOST_LISTED],
             font_colors=sorted(set(faint.values())),
