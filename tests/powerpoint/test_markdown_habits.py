@@ -1,9 +1,10 @@
 """Markdown as people write it, in any script."""
 
 import pptx
+from pptx.util import Pt
 
 from tests.jobs.board_deck import markdown
-from tests.powerpoint.test_composition import composed, texts
+from tests.powerpoint.test_composition import SENTENCE, composed, texts
 from tests.support.packages import new_findings
 
 
@@ -99,3 +100,14 @@ def test_a_layout_whose_title_lies_over_the_content_is_passed_over(agent, folder
     composed(agent, path := folder / "deck.pptx", {"op": "add_process", "title": "Steps", "steps": ["One", "Two"]})
     assert "overlap" not in agent.edit(path, {"op": "apply_template", "template": template}).kinds("warnings")
     assert pptx.Presentation(path).slides[0].shapes.title.top < design.slide_height // 4
+
+
+def test_a_long_title_stays_above_the_rule_of_its_template(agent, folder):
+    design = pptx.Presentation()
+    rule = design.slides.add_slide(design.slide_layouts[6]).shapes.add_connector(1, Pt(36), Pt(88), Pt(684), Pt(88))
+    design.slide_master.shapes._spTree.append(rule._element)
+    design.save(template := folder / "template.pptx")
+    outline = markdown(f"# {SENTENCE}\n- One\n# Short\n- Two")
+    _, (long, short) = composed(agent, folder / "deck.pptx", outline, template=template, keep_slides=False)
+    assert round((long.shapes.title.top + long.shapes.title.height) / Pt(1)) == 88
+    assert short.shapes.title.element.xpath(".//a:xfrm") == []

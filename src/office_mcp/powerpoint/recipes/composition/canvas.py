@@ -92,11 +92,16 @@ class Canvas:
             else:
                 self.lines.append(shape)
 
-    def fill_to_fit(self, shape: Shape, paragraphs: Sequence[Paragraph], sizes: Iterable[float]) -> float | None:
-        """Fills a placeholder at the first of the sizes that fits, and returns that. None if none does."""
+    def fill_to_fit(
+        self, shape: Shape, paragraphs: Sequence[Paragraph], sizes: Iterable[float], box: Box | None = None
+    ) -> float | None:
+        """Fills a placeholder at the first of the sizes that fits, and returns that. None if none does.
+
+        With `box`, the placeholder moves there and its text stands at the bottom.
+        """
         page, frame = self.page, TextFrame(shape)
         inherited = page.levels(shape)[0].runs[0]
-        room = shape.box.height - frame.insets[1] - frame.insets[3]
+        room = (box or shape.box).height - frame.insets[1] - frame.insets[3]
         paragraphs = with_status_colours(paragraphs, page.palette.backgrounds)
         for size in sizes:
             own = RunStyle(size=None if size == inherited.size else size)
@@ -104,7 +109,7 @@ class Canvas:
             height = page.extent(sized, line_room(shape, frame), shape).height
             # A frame that is too low for one line of its own font is the template's choice.
             if height <= room or (own.size is None and height < size * LINE * 1.5):
-                self.fillings.append(Filling(shape.path[0], sized))
+                self.fillings.append(Filling(shape.path[0], sized, box, "bottom" if box else None))
                 return size
         return None
 
@@ -131,7 +136,9 @@ class Canvas:
         is_short = page.extent([title], line_room(heading, TextFrame(heading)), heading).height < own * LINE * 1.5
         keeps_size = (is_short and page.follows_plain_title) or is_cover or own <= page.size(_LARGEST_LONG_TITLE + 2)
         smaller = page.sizes(own / page.unit if keeps_size else _LARGEST_LONG_TITLE, _SMALLEST_TITLE)
-        return self.fill_to_fit(heading, [title], [own, *smaller] if keeps_size else smaller)
+        sizes, above_rule = [own, *smaller] if keeps_size else smaller, None if is_short else page.title_box_above_rule
+        fitted = self.fill_to_fit(heading, [title], sizes, above_rule) if above_rule else None
+        return fitted or self.fill_to_fit(heading, [title], sizes)
 
     def _draw_heading(self, title: Paragraph) -> float | None:
         page = self.page

@@ -10,7 +10,7 @@ from office_mcp.powerpoint.analysis.layout_choice import LayoutChoice, heading_o
 from office_mcp.powerpoint.geometry import Box
 from office_mcp.powerpoint.package.drawing import Tile, tile_element
 from office_mcp.powerpoint.package.inheritance import ResolvedParagraph, TextFrame
-from office_mcp.powerpoint.package.layout.faults import SMALLEST_TEXT, visible_shapes
+from office_mcp.powerpoint.package.layout.faults import SMALLEST_TEXT, is_line, visible_shapes
 from office_mcp.powerpoint.package.layout.measure import Extent, extent_of, words_wider_than
 from office_mcp.powerpoint.package.layout.template_choices import inherits_font_size
 from office_mcp.powerpoint.package.markup import TREE_HEAD, A, P, fragment, local_name, parse_flag
@@ -102,6 +102,14 @@ class Page:
             if self.heading
             else Box(size.width * 0.05, 26 * self.unit, size.width * 0.9, 76 * self.unit)
         )
+
+    @cached_property
+    def title_box_above_rule(self) -> Box | None:
+        """Some templates underline the title within its frame, where the line would cross a second row."""
+        box = self.title_box
+        lines = (shape.box for shape in _iter_artwork(self.slide) if is_line(shape) and shape.box.height < 2)
+        tops = [line.top for line in lines if line.left < box.centre[0] < line.right]
+        return next((box._replace(height=top - box.top) for top in tops if box.centre[1] < top < box.bottom - 4), None)
 
     @cached_property
     def body(self) -> Shape | None:
