@@ -182,7 +182,7 @@ class _Explanation:
     def _layout_causes(self, amount: float) -> Iterator[tuple[Json, float]]:
         parts = self._parts[:_MOST_PARTS]
         if self._reach.outside or not parts:
-            reason = "No changed entry accounts for it. A stored result may be out of date, or other rows are hidden."
+            reason = "No changed entry accounts for it: it may depend on positions or hidden rows, or be out of date."
             if self._reach.outside:
                 reason = f"It depends on {', '.join(self._reach.outside)}, whose earlier state is not known."
             yield {"kind": "unexplained", "reason": reason} | ({"parts": parts} if parts else {}), amount
