@@ -87,6 +87,30 @@ def test_a_tracked_removal_of_a_section_break_leaves_no_paragraph_of_its_own(age
     assert state() == (paragraphs, 2, 0)
 
 
+def test_page_set_up_and_table_formats_are_tracked(agent, folder):
+    def state():
+        document = docx.Document(path)
+        marks = len(document.element.xpath("//w:sectPrChange | //w:tblPrChange | //w:tcPrChange | //w:trPrChange"))
+        formats = document.element.xpath("//w:tbl/w:tblPr/w:jc/@w:val | //w:body/w:sectPr/w:pgNumType/@w:start")
+        return document.sections[0].orientation, right_stops(path), formats, marks
+
+    path = created(agent, folder / "a.docx", "One\n\n| a |\n|---|\n| 1 |\n\nEnd")
+    agent.edit(path, op("set_header", text="Left\t\tRight"), op("set_tracking", on=True))
+    before, earlier = path.read_bytes(), state()
+    page = op("set_page", orientation="landscape", first_page_number=3)
+    edit = agent.edit(path, page, op("format_table", align="center", fill_color="red", row=2, widths=[90]))
+    assert not edit.kinds("warnings") and is_valid(before, path)
+    agent.edit(path, op("accept_changes"))
+    assert state() == (WD_ORIENTATION.LANDSCAPE, [698], ["center", "3"], 0)
+    agent.undo(path)
+    agent.edit(path, op("reject_changes"))
+    assert state() == earlier
+    agent.undo(path)
+    agent.edit(path, op("set_properties", title="Later"))
+    agent.undo(edit=edit.edit)
+    assert state() == earlier
+
+
 def test_a_table_style_shows_and_only_numbers_are_aligned(agent, folder):
     path = agent.create(folder / "a.docx")
     before = path.read_bytes()

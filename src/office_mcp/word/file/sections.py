@@ -14,7 +14,7 @@ from office_mcp.word.package.control_locks import require_editable
 from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import points_of
 from office_mcp.word.package.importing import import_blocks
-from office_mcp.word.package.revisions import mark_paragraph
+from office_mcp.word.package.revisions import mark_paragraph, revision_mark
 from office_mcp.word.package.sections import SECTION_ORDER, edit_section, shares_header_footer
 from office_mcp.word.package.stories import HEADER_FOOTER_REFERENCES, Story, own_header_footer
 from office_mcp.word.package.text_map import DELETIONS, INSERTIONS
@@ -142,7 +142,15 @@ def _apply_setup(file: WordFile, section: Element, setup: PageSetup) -> None:
 @on_file(SetPages)
 def _set_pages(file: WordFile, edit: SetPages) -> None:
     for change in edit.changes:
-        _apply_setup(file, edit_section(file, change.section), change.setup)
+        section = edit_section(file, change.section)
+        if edit.revision and child(section, "sectPrChange") is None:
+            earlier = (copy.deepcopy(each) for each in section if each.tag not in HEADER_FOOTER_REFERENCES)
+            (mark := revision_mark(file, "sectPrChange", edit.revision)).append(make("sectPr", *earlier))
+            section.append(mark)
+        if change.section in edit.unmarked:
+            file.removals.expect(section.findall(w("sectPrChange")))
+            etree.strip_elements(section, w("sectPrChange"))
+        _apply_setup(file, section, change.setup)
 
 
 @on_file(SplitSection)

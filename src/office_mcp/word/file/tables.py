@@ -17,6 +17,8 @@ from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import convert_to_strict, points_of
 from office_mcp.word.package.fragments import HEADING_FILL
 from office_mcp.word.package.importing import import_blocks
+from office_mcp.word.package.redline.content import Change
+from office_mcp.word.package.redline.formatting import track_container_format
 from office_mcp.word.package.removal import move_marks_into_paragraphs, remove_elements
 from office_mcp.word.package.revisions import (
     Revision,
@@ -319,6 +321,18 @@ def _set_borders(grid: TableGrid, borders: TableBorders) -> None:
 
 
 def _format(file: WordFile, grid: TableGrid, edit: AlterTable, part: str) -> None:
+    if edit.revision is None:
+        _set_format(file, grid, edit)
+        return
+    _set_format(file, TableGrid(wanted := copy.deepcopy(grid.element)), edit)
+    if file.package.strict:
+        convert_to_strict(wanted)
+    containers, change = (TABLE, w("tr"), w("tc")), Change("format", edit.revision, 0, part)
+    for own, model in list(zip(grid.element.iter(*containers), wanted.iter(*containers), strict=True)):
+        track_container_format(file, own, model, change)
+
+
+def _set_format(file: WordFile, grid: TableGrid, edit: AlterTable) -> None:
     table = grid.element
     if edit.style:
         _set_table_property(table, "tblStyle", bool(id := style_reference(file, edit.style.name)), val=id)

@@ -13,6 +13,7 @@ from office_mcp.word.package.excerpts import make_excerpt
 from office_mcp.word.package.formats import MOST_POINTS, Length, format_mismatches, given_fields
 from office_mcp.word.package.revisions import Revision
 from office_mcp.word.package.word_file import WordFile
+from office_mcp.word.package.wordml import child
 from office_mcp.word.primitives.anchors import ParagraphAnchor, texts_match
 from office_mcp.word.primitives.reading import ParagraphTexts, is_disturbed
 from office_mcp.word.primitives.removal import RemoveParagraphs
@@ -103,6 +104,10 @@ class SetPages(Primitive):
     public = False
 
     changes: list[SectionChange]
+    revision: Revision | None = Field(default=None, exclude_if=lambda revision: revision is None)
+    """In a file, keeps each section's earlier set-up as a tracked change, unless one is pending."""
+    unmarked: list[int] = Field(default=[], exclude_if=lambda numbers: not numbers)
+    """Only in an inverse: the sections that lose that tracked change again."""
     total: int = Field(default=0, exclude=True)
     """The sections that the document had. Filled in by `bind`."""
 
@@ -120,7 +125,9 @@ class SetPages(Primitive):
         uneven = any(
             change.setup.columns and (sections[change.section - 1].columns or 1) > 1 for change in self.changes
         )
-        return Inverse([SetPages(changes=back)], loses="columns of unequal width" if uneven else None)
+        held = document.file(WordFile).sections() if self.revision else []
+        marked = [each.section for each in back if held and child(held[each.section - 1], "sectPrChange") is None]
+        return Inverse([SetPages(changes=back, unmarked=marked)], loses="columns of unequal width" if uneven else None)
 
     def is_displaced(self, document: Document, inverse: Inverse) -> bool:
         return len(document.read(Sections()).sections) != self.total

@@ -89,6 +89,13 @@ class TrackingOptions(Arguments):
         require_unprotected(document, "trackedChanges")
         return new_revision(document, self.author)
 
+    def revision_in_file(self, document: Document, what: str) -> Revision | None:
+        """The revision for a change that is tracked only in a closed file. An open document gets a warning instead."""
+        revision = self.revision(document)
+        if revision and not document.is_closed_file:
+            document.report.warn("not_tracked", f"In an open document, {what} is not marked as a tracked change.")
+        return revision if document.is_closed_file else None
+
 
 class SetTracking(Primitive):
     """Turn Track Changes on or off for the document. Later edits follow it unless they say `track`."""

@@ -7,12 +7,13 @@ from office_mcp.model.document import Document
 from office_mcp.model.operation import Operation
 from office_mcp.ooxml.xml import Element
 from office_mcp.word.package.formats import convert_to_strict
+from office_mcp.word.package.revisions import Revision, track_formatting
 from office_mcp.word.package.stories import own_header_footer
 from office_mcp.word.package.stylesheet import Stylesheet
 from office_mcp.word.package.tab_stops import inherited_tab_stops, tab_stops, write_tab_stops
 from office_mcp.word.package.text_map import TextMap
 from office_mcp.word.package.word_file import WordFile
-from office_mcp.word.package.wordml import cell_of, w
+from office_mcp.word.package.wordml import cell_of, paragraph_properties, w
 from office_mcp.word.primitives.reading import ParagraphTexts
 from office_mcp.word.primitives.sections import LinkHeader, PageSetup, Sections
 from office_mcp.word.recipes.rewriting import plan_rewrite
@@ -46,14 +47,17 @@ def _paragraphs_made_for(file: WordFile, story: str, old: float, new: float) -> 
     return found
 
 
-def _move_stops(file: WordFile, story: str, width: float, scrap: WordFile, index: int, paragraph: Element) -> None:
+def _move_stops(
+    file: WordFile, story: str, width: float, revision: Revision | None, scrap: WordFile, index: int, paragraph: Element
+) -> None:
     stylesheet, original = Stylesheet(file), file.paragraph(story, index)
     stops = tab_stops(stylesheet, original)
     scale = width / stops[-1].position
     moved = [
         each if each.align == "left" else each.model_copy(update={"position": each.position * scale}) for each in stops
     ]
-    write_tab_stops(paragraph, moved, inherited_tab_stops(stylesheet, original))
+    with track_formatting(scrap, paragraph_properties(paragraph), revision):
+        write_tab_stops(paragraph, moved, inherited_tab_stops(stylesheet, original))
     if file.package.strict:
         convert_to_strict(paragraph)
 
@@ -80,7 +84,9 @@ def _iter_parted(file: WordFile, story: str, sections: Sequence[PageSetup]) -> I
         yield story
 
 
-def plan_header_fit(document: Document, made_for: Mapping[int, float]) -> Iterator[Operation]:
+def plan_header_fit(
+    document: Document, made_for: Mapping[int, float], revision: Revision | None = None
+) -> Iterator[Operation]:
     """`made_for` has, by section, the width of text that its headers and footers fit now."""
     sections = document.read(Sections()).sections
     for number, old in made_for.items():
@@ -98,4 +104,6 @@ def plan_header_fit(document: Document, made_for: Mapping[int, float]) -> Iterat
                 )
                 continue
             yield from (LinkHeader(story=each, linked=False) for each in parted)
-            yield from plan_rewrite(document, story, indexes, partial(_move_stops, document.file(WordFile), story, new))
+            yield from plan_rewrite(
+                document, story, indexes, partial(_move_stops, document.file(WordFile), story, new, revision)
+            )

@@ -97,7 +97,7 @@ class ApplyTemplate(Recipe, TrackingOptions):
         theirs = read_file(template, Sections()).sections[-1]
         wanted = theirs.model_dump(include=_PAGE | {"width", "height"})
         for number, setup in enumerate(document.read(Sections()).sections, 1):
-            yield SetPage(section=number, orientation=setup.orientation, **wanted)
+            yield SetPage(section=number, orientation=setup.orientation, track=self.track, author=self.author, **wanted)
 
     def _plan_headers(self, document: Document, template: WordFile, revision: Revision | None) -> Iterator[Operation]:
         """The template's last section stands for its ordinary pages, and its first for the first page."""
@@ -107,7 +107,9 @@ class ApplyTemplate(Recipe, TrackingOptions):
         sources = {name: held for name in names if (held := template.story(name)) and held.iter(R)}
         switches = {"first": "different_first_page", "even": "different_even_pages"}
         for pages in sorted({name.split(":")[2] for name in sources} & switches.keys()):
-            yield SetPage.model_validate({"section": 1, switches[pages]: True})
+            yield SetPage.model_validate(
+                {"section": 1, switches[pages]: True, "track": self.track, "author": self.author}
+            )
         for name, source in sources.items():
             require_harmless_fields(document, source.root)
             (kind, _, pages), done = name.split(":"), set[str]()

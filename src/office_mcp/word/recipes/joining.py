@@ -177,4 +177,7 @@ class InsertDocument(BlockRecipe):
         for number in (
             yield from plan_own_section(document, first, last, "continuous" if goes_on else "next_page", self)
         ):
-            yield SetPage(section=number, orientation=setup.orientation, columns=min(max(setup.columns or 1, 1), 12))
+            columns = min(max(setup.columns or 1, 1), 12)
+            yield SetPage(
+                section=number, orientation=setup.orientation, columns=columns, track=self.track, author=self.author
+            )

@@ -87,7 +87,7 @@ def plan_report_layout(
         for number in (
             (yield from plan_own_section(document, first, last, "next_page", options)) if is_landscape else ()
         ):
-            yield SetPage(section=number, orientation="landscape")
+            yield SetPage(section=number, orientation="landscape", track=options.track, author=options.author)
     if draft.turns and document.is_closed_file and options.revision(document) is None:
         yield from _plan_tight_breaks(
             document, draft.first + draft.title_count, draft.last + paragraph_count(document, BODY) - total
@@ -98,6 +98,6 @@ def plan_report_layout(
         last = draft.first + draft.title_count - 1
         numbers = yield from plan_own_section(document, draft.first, last, "next_page", options)
         # Its own first page has no header or footer.
-        yield SetPage(section=numbers[0], different_first_page=True)
+        yield SetPage(section=numbers[0], different_first_page=True, track=options.track, author=options.author)
     if properties := {name: text for name, text in settings.texts.items() if name in BuiltinProperties.model_fields}:
         yield WriteProperties(builtin=BuiltinProperties(**properties), custom={})

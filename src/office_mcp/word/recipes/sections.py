@@ -78,7 +78,7 @@ def _plan_break(document: Document, index: int, kind: str, tracking: Json) -> "I
     return InsertBreak.model_validate({"kind": kind, **side, **tracking})
 
 
-class SetPage(Recipe, PageSetup, SectionDetails):
+class SetPage(Recipe, PageSetup, SectionDetails, TrackingOptions):
     """Set the paper, orientation, margins, columns or page numbering: of one section, of some paragraphs, or of all.
     Tab stops of headers and footers follow a new width."""
 
@@ -118,10 +118,10 @@ class SetPage(Recipe, PageSetup, SectionDetails):
         last = resolve_paragraph(document, BODY, self.through or paragraph_count(document, BODY))
         if anchor_at(document, BODY, last or 1).index < first:
             raise OfficeError(Code.INVALID_ARGUMENT, "`through` comes before `paragraph`.")
-        asked = self.model_dump(exclude_none=True, exclude={"paragraph", "through", "force"})
+        asked = self.model_dump(exclude_none=True, exclude={"paragraph", "through", "force", "track", "author"})
         only_columns = all(name.startswith("column") for name in asked)
         kind: Literal["next_page", "continuous"] = "continuous" if only_columns else "next_page"
-        return (yield from plan_own_section(document, first, last, kind, TrackingOptions()))
+        return (yield from plan_own_section(document, first, last, kind, self))
 
     def _setup(self, old: PageSetup) -> Json:
         new = ({} if self.margins is None else dict.fromkeys(_SIDES, self.margins)) | given_fields(self, PageSetup)
@@ -151,13 +151,16 @@ class SetPage(Recipe, PageSetup, SectionDetails):
         numbers = yield from self._plan_sections(document)
         sections, details = document.read(Sections()).sections, given_fields(self, SectionDetails)
         changes = [SectionChange(section=n, setup=PageSetup(**self._setup(sections[n - 1]))) for n in numbers]
-        warn_if_tracking(document, "the page set-up")
+        revision = self.revision_in_file(document, "the page set-up")
+        if revision and self.different_even_pages is not None:
+            warn_if_tracking(document, "the setting for even pages")
         document.report.change(
             "page_set", sections=list(numbers), setup=given_fields(changes[0].setup, PageSetup) | details
         )
-        if self._sets_up_page:
-            yield SetPages(changes=changes)
-            yield from plan_header_fit(document, {number: sections[number - 1].text_width for number in numbers})
+        if self._sets_up_page or revision:
+            yield SetPages(changes=changes, revision=revision)
+            widths = {number: sections[number - 1].text_width for number in numbers}
+            yield from plan_header_fit(document, widths, revision)
         for number in numbers if details else ():
             # Several sections count on from the first.
             goes_on = (
@@ -234,8 +237,7 @@ class DeleteSectionBreak(Recipe, TrackingOptions):
         earlier, later = document.read(Sections()).sections[number - 1 : number + 1]
         numbering, later_numbering = (document.read(DetailsOfSection(section=n)).details for n in (number, number + 1))
         kept = given_fields(earlier, PageSetup) if self.keep == "previous" else {"start": earlier.start}
-        if revision and self.keep == "previous":
-            warn_if_tracking(document, "the page set-up")
+        in_file = self.revision_in_file(document, "the page set-up") if self.keep == "previous" else None
         document.report.change(
             "section_break_deleted",
             section=number,
@@ -251,13 +253,17 @@ class DeleteSectionBreak(Recipe, TrackingOptions):
         }
         if kept:
             size = {name: getattr(earlier, name) for name in ("width", "height", *_SIDES) if "orientation" in kept}
-            yield SetPages(changes=[SectionChange(section=number + 1, setup=PageSetup(**kept | size))])
-            yield from plan_header_fit(document, {number + 1: later.text_width})
+            yield SetPages(
+                changes=[SectionChange(section=number + 1, setup=PageSetup(**kept | size))], revision=in_file
+            )
+            yield from plan_header_fit(document, {number + 1: later.text_width}, in_file)
         theirs = later_numbering.model_dump()
         differing = {
             name: value for name, value in given_fields(numbering, SectionDetails).items() if value != theirs[name]
         }
-        if self.keep == "previous":
+        if self.keep == "previous" and differing:
+            if in_file and not kept:
+                yield SetPages(changes=[SectionChange(section=number + 1, setup=PageSetup())], revision=in_file)
             yield from plan_details(number + 1, differing)
         yield from () if revision else self._plan_headers(document)
         if not is_empty(paragraphs_at(document, BODY, [index])[0].element):

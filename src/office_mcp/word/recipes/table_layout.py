@@ -22,7 +22,7 @@ from office_mcp.word.primitives.colours import resolve_colour
 from office_mcp.word.primitives.formatting import FormatAnchored
 from office_mcp.word.primitives.styles import choose_style
 from office_mcp.word.primitives.tables import BORDER_SIDES, STYLE_OPTIONS, CellPosition, TableBorders
-from office_mcp.word.primitives.tracking import TrackingOptions, require_unprotected, warn_if_tracking
+from office_mcp.word.primitives.tracking import TrackingOptions, require_unprotected
 from office_mcp.word.recipes.placement import SizeInPoints
 from office_mcp.word.recipes.tables import (
     CellText,
@@ -162,7 +162,7 @@ class MergeCells(_UntrackableRecipe):
         )
 
 
-class FormatTable(Recipe, TableTarget):
+class FormatTable(Recipe, TableTarget, TrackingOptions):
     """Set a table's style, borders, heading rows, alignment or column widths, align its numbers, or shade cells. Text
     has format_text."""
 
@@ -242,7 +242,7 @@ class FormatTable(Recipe, TableTarget):
             for each in cell.paragraphs
         ]
         if anchors:
-            revision = TrackingOptions().revision(document)
+            revision = self.revision(document)
             yield FormatAnchored(anchors=anchors, format=ParagraphFormat(align="right"), revision=revision)
 
     def lower(self, document: Document) -> Iterator[Operation]:
@@ -255,8 +255,7 @@ class FormatTable(Recipe, TableTarget):
                 raise OfficeError(
                     Code.INVALID_ARGUMENT, f"The table has {grid.columns} columns; give a width for each."
                 )
-        if self._alters_table:
-            warn_if_tracking(document, "a table's format")
+        revision = self.revision_in_file(document, "a table's format") if self._alters_table else None
         rows = grid.cells[self.row - 1 : self.row] if self.row else grid.cells
         shaded = [c for cells in rows for c in cells if not self.column or c is grid.at(c.row, self.column - 1)]
         format = self.model_dump(include={"header_rows", "align", "widths", "fill_color"}, exclude_none=True)
@@ -275,4 +274,4 @@ class FormatTable(Recipe, TableTarget):
         cells = [_cell_position(grid, cell) for cell in shaded if self.fill_color]
         # Neither Office.js nor COM documents a way to shade a cell in a theme colour.
         format["fill_color"], format["theme_fill"] = resolve_colour(document, self.fill_color, not document.is_live)
-        yield self.plan_alteration(place, "format", **format, style=style, cells=cells)
+        yield self.plan_alteration(place, "format", **format, style=style, cells=cells, revision=revision)
