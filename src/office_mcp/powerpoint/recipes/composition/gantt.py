@@ -52,7 +52,10 @@ def _iter_periods(first: datetime, last: datetime) -> Iterator[list[tuple[dateti
     for months in (1, 3, 12, 60, 240):
         begin, end = ((moment.year * 12 + moment.month - 1) // months for moment in (first, last))
         days = [datetime(at * months // 12, at * months % 12 + 1, 1) for at in range(begin, end + 2)]
-        labels = {1: [f"{MONTHS[d.month - 1]} {d:%y}" for d in days], 3: [f"Q{d.month // 3 + 1} {d:%y}" for d in days]}
+        labels = {
+            1: [f"{MONTHS[d.month - 1]} ’{d:%y}" for d in days],
+            3: [f"Q{d.month // 3 + 1} ’{d:%y}" for d in days],
+        }
         yield list(zip(days, labels.get(months, [str(day.year) for day in days]), strict=True))
 
 
@@ -70,7 +73,7 @@ class _Drawing:
         ends = [(bar.start, bar.finish, bar.baseline_start, bar.baseline_finish) for bar in bars]
         moments = list(filter(None, itertools.chain(*ends)))
         for self._periods in _iter_periods(min(moments), max(moments)):
-            if self._chart.width / (len(self._periods) - 1) >= self._width("28 May") * 1.1:
+            if self._chart.width / (len(self._periods) - 1) >= self._width("May ’27") * 1.05:
                 break
 
     def _text(self, words: str, colour: Paint | None = None, **style: Any) -> tuple[Paragraph, ...]:
@@ -121,8 +124,9 @@ class _Drawing:
             box = Box(self._x(start), top, self._x(end) - self._x(start), height)
             yield Tile(shape_name(GANTT, f"period {at}"), box, self._text(label, muted, align="center"))
         for at, (start, _) in enumerate(self._periods, 1):
-            ends = LineEnd((self._x(start), top)), LineEnd((self._x(start), bottom))
-            yield Line(shape_name(GANTT, f"gridline {at}"), *ends, self._palette.rule, 0.25)
+            # A thin shape, since a composed slide's lines stand in front of its bars.
+            box = Box(self._x(start) - 0.5 * (at > 1), top, 0.5, bottom - top)
+            yield Tile(shape_name(GANTT, f"gridline {at}"), box, fill=self._palette.rule)
         ends = LineEnd((self._area.left, top + height)), LineEnd((self._area.right, top + height))
         yield Line(shape_name(GANTT, "axis"), *ends, self._palette.rule, 1)
 
