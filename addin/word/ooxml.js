@@ -36,6 +36,8 @@ export function stableXml(element) {
     for (const attribute of [...each.attributes]) {
       if (/^(rsid|paraId|textId|editId|anchorId)/.test(attribute.localName)) each.removeAttributeNode(attribute);
     }
+    // It changes nothing in text that has no space to keep.
+    if (each.localName === "t" && !/^\s|\s$/.test(each.textContent ?? "")) each.removeAttribute("xml:space");
   }
   return new XMLSerializer().serializeToString(element);
 }

@@ -1,5 +1,7 @@
 """Tying out a report or a deck that has no links."""
 
+import io
+
 import docx
 import openpyxl
 import pptx
@@ -135,6 +137,12 @@ def test_numbers_written_the_german_way(agent, book, folder):
     report = write_report(folder / "Bericht.docx", ["Revenue: 1.262.400,00", "Growth: 5,3 %"])
     found = states(agent.read(report, "tie_out", workbook=book)["figures"])
     assert found == [("1.262.400,00", "agrees", "Summary!B1"), ("5,3 %", "differs", "Summary!B3")]
+
+
+def test_figures_are_linked_in_an_open_document_that_another_program_wrote(agent, office, book, folder):
+    pane = office.open(write_report(folder / "Report.docx", ["Revenue was 1.26m."]))
+    agent.edit(pane.path, {"op": "link_figures", "workbook": book})
+    assert docx.Document(io.BytesIO(pane.export())).element.xpath("//w:sdt//w:t/text()") == ["1.26m"]
 
 
 def test_a_deck_with_its_chart_against_an_open_workbook(agent, office, folder):

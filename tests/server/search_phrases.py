@@ -131,7 +131,7 @@ resize a picture | powerpoint | format_shape
 text is overflowing | powerpoint | layout_check
 skip a slide in the show | powerpoint | hide_slide
 edit the slide title | powerpoint | set_text
-keep figures in sync with Excel | powerpoint | link_figure refresh_links links
+keep figures in sync with Excel | powerpoint | link_figure link_figures refresh_links links
 add transitions | powerpoint | set_transition
 change theme colours | powerpoint | set_theme
 crop an image | powerpoint | format_shape

@@ -15,7 +15,7 @@ def test_search_finds_what_users_ask_for(agent, record_property):
     tuned, untuned = grade(agent, TUNED), grade(agent, UNTUNED)
     first = sum(place == 1 for place in untuned.values())
     listed = sum(place > 0 for place in untuned.values())
-    record_property("figures", f"of {len(untuned)} untuned phrases, {first} are answered first and {listed} at all")
+    record_property("figures", f"of {len(untuned)} further phrases, {first} are answered first and {listed} at all")
     assert [words for words, place in tuned.items() if place != 1] == []
     assert first >= 0.85 * len(untuned)
 
@@ -73,9 +73,9 @@ def test_several_names_explain_what_they_share_once(agent):
         (
             "a.pptx",
             [
-                ({"op": "set_background"}, "Not supported in powerpoint: backgrounds", "delete_backup"),
+                ({"op": "add_video"}, "Not supported in powerpoint: video", "delete_backup"),
                 ({"op": "add_image", "slide": 1, "source": "a.png"}, "Did you mean 'path'? The arguments", "'force'"),
-                ({"op": "add_slide", "transition": "fade"}, "Not supported in powerpoint: transitions", "you mean"),
+                ({"op": "add_slide", "sound": "chime"}, "Not supported in powerpoint: video, sound", "you mean"),
             ],
         ),
         (
