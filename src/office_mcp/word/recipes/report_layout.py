@@ -81,7 +81,8 @@ def plan_report_layout(
     if "number-sections" in settings.on:
         yield NumberHeadings()
     yield from _plan_margins(document, settings, options)
-    total = paragraph_count(document, BODY)
+    # Counting after an insertion would copy an open document, which a plain draft does not need.
+    total = paragraph_count(document, BODY) if draft.turns else 0
     ends = [*(index - 1 for index, _ in draft.turns[1:]), draft.last]
     for (first, is_landscape), last in reversed(list(zip(draft.turns, ends, strict=False))):
         for number in (
