@@ -7,8 +7,8 @@ person. Nothing tells the two apart, so the edit is then left in place.
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from office_mcp.engine.transaction.drafts import LiveDraft
 from office_mcp.engine.transaction.fingerprints import require_final_state, safe_inverse
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.read_back import shows_result
 from office_mcp.engine.transaction.steps import Step, fingerprints
 from office_mcp.errors import Code, OfficeError

@@ -18,8 +18,8 @@ from office_mcp.engine.services import Services
 from office_mcp.engine.store.journal import Entry, Part
 from office_mcp.engine.store.operator_copies import keep_bak
 from office_mcp.engine.transaction import file_groups
-from office_mcp.engine.transaction.drafts import LiveDraft
 from office_mcp.engine.transaction.guard import require_replaceable
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.locks import lock_parts
 from office_mcp.engine.transaction.queueing import lock_or_queue
 from office_mcp.engine.transaction.recovery import PARTIAL_FIX, file_part, recover, resolve_unknown

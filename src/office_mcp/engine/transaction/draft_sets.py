@@ -11,7 +11,8 @@ from typing import Self
 from office_mcp.engine.routing.encrypted import is_encrypted_document, note_encryption
 from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
-from office_mcp.engine.transaction.drafts import Draft, DraftContext, FileDraft, LiveDraft, Trace
+from office_mcp.engine.transaction.drafts import Draft, DraftContext, FileDraft, Trace
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.office_copies import OfficeCopy
 from office_mcp.engine.transaction.printing import lay_out
 from office_mcp.errors import Code, OfficeError

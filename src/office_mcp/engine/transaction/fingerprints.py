@@ -9,7 +9,8 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from office_mcp.engine.transaction.drafts import Draft, LiveDraft, distinct
+from office_mcp.engine.transaction.drafts import Draft, distinct
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.steps import Step, fingerprints
 from office_mcp.errors import Code, OfficeError, Reason
 from office_mcp.model.arguments import Json

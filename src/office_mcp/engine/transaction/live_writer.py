@@ -9,7 +9,8 @@ from typing import Any
 
 from office_mcp.engine.store.journal import Part
 from office_mcp.engine.transaction.coauthors import LaterWork, require_as_read_back, require_no_later_work
-from office_mcp.engine.transaction.drafts import FileDraft, LiveDraft, distinct
+from office_mcp.engine.transaction.drafts import FileDraft, distinct
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.read_back import (
     UNREACHABLE,
     barriers,

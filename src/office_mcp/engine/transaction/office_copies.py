@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from office_mcp.engine.transaction.drafts import FileDraft, LiveDraft
+from office_mcp.engine.transaction.drafts import FileDraft
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.writers import FileWriter
 from office_mcp.errors import Code, OfficeError

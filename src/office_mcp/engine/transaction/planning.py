@@ -9,8 +9,9 @@ from office_mcp.engine.routing.targets import Target
 from office_mcp.engine.services import Services
 from office_mcp.engine.transaction.code_checks import CodeCheck
 from office_mcp.engine.transaction.draft_sets import Drafts
-from office_mcp.engine.transaction.drafts import Draft, FileDraft, LiveDraft
+from office_mcp.engine.transaction.drafts import Draft, FileDraft
 from office_mcp.engine.transaction.guard import Guard
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.office_copies import OfficeCopy, OfficeCopyWriter
 from office_mcp.engine.transaction.parsing import Transaction, attributing_errors

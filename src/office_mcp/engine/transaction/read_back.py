@@ -10,8 +10,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from office_mcp.engine.transaction.drafts import FileDraft, LiveDraft, distinct
+from office_mcp.engine.transaction.drafts import FileDraft, distinct
 from office_mcp.engine.transaction.fingerprints import note_result, probes_for_notes
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.steps import Step, fingerprints, reporting_to
 from office_mcp.errors import Code, OfficeError
 from office_mcp.model.app import has_file_handler

@@ -15,8 +15,8 @@ from office_mcp.engine.store.passwords import ERASED_DIGEST
 from office_mcp.engine.store.queries import entries_of_request, interrupted_entries, pending_entries
 from office_mcp.engine.store.snapshots import DAY
 from office_mcp.engine.transaction.draft_sets import Drafts
-from office_mcp.engine.transaction.drafts import LiveDraft
 from office_mcp.engine.transaction.file_groups import finish_group, group_of
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.locks import LockTimeout, is_locked_here, lock_parts
 from office_mcp.engine.transaction.new_files import new_files_of, settle_new_files
 from office_mcp.engine.transaction.read_back import no_step_landed, read_back

@@ -16,9 +16,10 @@ from office_mcp.engine.transaction.commits import commit, common_value, file_of,
 from office_mcp.engine.transaction.digests import digest_of
 from office_mcp.engine.transaction.draft_sets import Drafts
 from office_mcp.engine.transaction.drafting import drafting
-from office_mcp.engine.transaction.drafts import Draft, FileDraft, LiveDraft
+from office_mcp.engine.transaction.drafts import Draft, FileDraft
 from office_mcp.engine.transaction.fingerprints import UNCHECKED, note_result, require_final_state, safe_inverse
 from office_mcp.engine.transaction.guard import AccessDenied, Guard, later_edits
+from office_mcp.engine.transaction.live_drafts import LiveDraft
 from office_mcp.engine.transaction.live_writer import LiveWriter
 from office_mcp.engine.transaction.new_files import new_files_of
 from office_mcp.engine.transaction.recovery import earlier_request, first_outcome, has_landed, resolve_unknown

@@ -1,0 +1,122 @@
+"""The draft of a document that is open in Office. Nothing here writes."""
+
+import contextlib
+from collections.abc import Iterator, Sequence, Set
+from typing import Any, cast
+
+from office_mcp.common.keyring import current_keyring
+from office_mcp.engine.routing.targets import Target
+from office_mcp.engine.transaction.drafts import Draft, DraftContext, FileDraft, distinct, probe_key
+from office_mcp.engine.transaction.steps import Step, fingerprints
+from office_mcp.errors import Code, OfficeError
+from office_mcp.model.app import has_file_handler
+from office_mcp.model.delivery import delivery_of
+from office_mcp.model.document import Probe, StateT
+from office_mcp.model.live import CopyUnavailable, OpenDocument, Reading
+from office_mcp.model.operation import Primitive
+from office_mcp.ooxml import encryption
+
+
+class LiveDraft(Draft):
+    """The draft of an open document. It reads from Office until a planned step would change the answer, and from a copy
+    after that.
+    """
+
+    def __init__(self, context: DraftContext, target: Target, live: OpenDocument) -> None:
+        super().__init__(context, target)
+        self.backend = live.backend
+        self.is_live = True
+        self.can = live.can
+        self.live = live
+        self.copy: FileDraft | None = None
+        self._readings: dict[str, Reading] = {}
+        self._read_ahead: list[Probe[Any]] = []
+        self._copied = 0
+        self._no_copy: CopyUnavailable | None = None
+        self._left_out = target.app.storage.optional_fields
+
+    def apply(self, step: Step) -> None:
+        primitive = step.primitive
+        if not self.live.can_write(primitive):
+            pane = "" if self.can.fall_back_to_com else "open the Office Live pane in it, or to "
+            raise OfficeError(
+                Code.UNSUPPORTED_OPERATION,
+                f"The {self.backend} back end cannot do {primitive.op} in this open document.",
+                fix=f"Ask the user to {pane}save and close the document; then make the same edit on its path.",
+            )
+        step.before = fingerprints(self, primitive)
+        inverse = primitive.inverse(self) if primitive.can_go_back(self) else None
+        needed = [each for each in (inverse.operations if inverse else ()) if isinstance(each, Primitive)]
+        # An inverse that this back end cannot run is no way back.
+        step.inverse = inverse if all(map(self.live.can_write, needed)) else None
+        step.delivery = delivery_of(primitive, self)
+        self.steps.append(step)
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        notices = [each for each in self.target.app.read_notices if all(map(self.live.can_read, each.probes))]
+        # They share the read's first trip to Office.
+        self._read_ahead = [probe for notice in notices for probe in notice.probes]
+        yield
+        for notice in notices:
+            notice.report(self)
+
+    def readings(self, probes: Sequence[Probe[Any]]) -> list[Reading]:
+        """What the application itself holds, whatever is planned."""
+        if missing := [probe for probe in probes if probe_key(probe) not in self._readings]:
+            missing, self._read_ahead = distinct([*missing, *self._read_ahead]), []
+            self.remember(missing, self.live.read(missing))
+        return [self._readings[probe_key(probe)] for probe in probes]
+
+    def remember(self, probes: Sequence[Probe[Any]], readings: Sequence[Reading]) -> None:
+        self._readings.update(zip(map(probe_key, probes), readings, strict=True))
+
+    def read_all(self, probes: Sequence[Probe[StateT]]) -> list[StateT]:
+        current = [self._answers(probe) for probe in probes]
+        readings = iter(self.readings([probe for probe, live in zip(probes, current, strict=True) if live]))
+        return [
+            cast(StateT, next(readings).state) if live else self.copy_for([probe]).read(probe)
+            for probe, live in zip(probes, current, strict=True)
+        ]
+
+    def _answers(self, probe: Probe[Any]) -> bool:
+        return self.live.can_read(probe) and not any(step.primitive.disturbs(probe) for step in self.steps)
+
+    def supports(self, requirement_set: str, version: str) -> bool:
+        return self.live.supports(requirement_set, version)
+
+    def as_file(self) -> FileDraft:
+        return self._copy_with(self._left_out)
+
+    def copy_for(self, probes: Sequence[Probe[Any]]) -> FileDraft:
+        """The in-memory copy of the document. It may lack fields that these probes do not read."""
+        return self._copy_with({name for probe in probes for name in self.target.app.storage.fields_in(probe)})
+
+    def _copy_with(self, fields: Set[str]) -> FileDraft:
+        if self.copy is None or self._left_out & fields:
+            self._left_out, self._copied = self._left_out - fields, 0
+            self.copy = FileDraft(self.context, self.target, self._content_now())
+        while self._copied < len(self.steps):
+            primitive = self.steps[self._copied].primitive
+            self._copied += 1
+            if has_file_handler(type(primitive)):
+                self.copy.apply(Step(primitive))
+        return self.copy
+
+    def _content_now(self) -> bytes:
+        # Office can take most of a minute to say no, so one call asks only once.
+        if self._no_copy:
+            raise self._no_copy
+        if password := current_keyring().encrypted_documents.get(self.target.key):
+            # The copy may become a snapshot. Some of Office's routes encrypt it themselves.
+            content = self.live.content()
+            return content if encryption.is_encrypted(content) else encryption.encrypt(content, password)
+        try:
+            return self.target.app.storage.of_open(self.live, lambda p: self.readings([p])[0].state, self._left_out)
+        except CopyUnavailable as error:
+            self._no_copy = error
+            raise
+
+    def release(self) -> None:
+        if self.copy:
+            self.copy.release()
