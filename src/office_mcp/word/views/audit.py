@@ -13,6 +13,7 @@ from office_mcp.word.analysis.audit.numbering import find_numbering_gaps
 from office_mcp.word.analysis.audit.placeholders import find_placeholders
 from office_mcp.word.analysis.audit.references import find_bad_references
 from office_mcp.word.analysis.audit.terms import DefinedTerms
+from office_mcp.word.analysis.audit.undefined_terms import find_undefined_terms
 from office_mcp.word.analysis.locations import ParagraphLocator
 from office_mcp.word.package.cross_references import numbered_lines
 from office_mcp.word.package.shortening import quote_with_context, shorten, shorten_values
@@ -27,7 +28,16 @@ def _describe(file: WordFile, places: ParagraphLocator, finding: Finding) -> Jso
         "text": shorten(text[finding.start : finding.end].strip()),
         "context": quote_with_context(text, finding.start, finding.end),
     }
-    return {"kind": finding.kind, **places.of(story, index), **quotes, **shorten_values(finding.facts)}
+    doubt = {"doubt": finding.doubt} if finding.doubt else {}
+    return {"kind": finding.kind, **places.of(story, index), **quotes, **shorten_values(finding.facts), **doubt}
+
+
+def _warn_of_doubts(document: Document, findings: list[Finding]) -> None:
+    for kind in get_args(Kind):
+        if doubts := [each.doubt for each in findings if each.kind == kind and each.doubt]:
+            reasons = " ".join(dict.fromkeys(doubts))
+            message = f"Some places could not be judged. {reasons} Name `{kind}` in `kinds` to list them."
+            document.report.warn("not_checked", message, check=kind, places=len(doubts))
 
 
 class AuditView(View, Paging):
@@ -42,26 +52,27 @@ class AuditView(View, Paging):
     example = {"kinds": ["reference_missing", "reference_stale"]}
 
     kinds: list[Kind] | None = None
-    """By default all."""
+    """By default all. A kind that is named also lists the places that could not be judged, each with its `doubt`."""
 
     def render(self, document: Document) -> Json:
         file, order = document.file(WordFile), get_args(Kind)
         index = ClauseIndex(numbered_lines(file, file.numbered_paragraphs()))
         terms, wanted = DefinedTerms(index), set(self.kinds or order)
-        if "term_undefined" in wanted and (reason := terms.why_undefined_is_unchecked()) and not self.kinds:
-            document.report.warn("not_checked", f"{reason} Name it in `kinds` to check anyway.", check="term_undefined")
-            wanted.remove("term_undefined")
         checks: dict[tuple[Kind, ...], Callable[[], Iterable[Finding]]] = {
             ("reference_missing", "reference_stale"): lambda: find_bad_references(file, index),
             ("amount_mismatch",): lambda: find_amount_mismatches(index.lines),
             ("numbering_gap",): lambda: find_numbering_gaps(index),
             ("term_defined_twice",): terms.find_defined_twice,
-            ("term_undefined",): terms.find_undefined,
+            ("term_undefined",): lambda: find_undefined_terms(index, terms),
             ("term_unused",): terms.find_unused,
             ("placeholder",): lambda: find_placeholders(file, index.lines),
         }
         found = [each for kinds, check in checks.items() if wanted.intersection(kinds) for each in check()]
-        findings = sorted((each for each in found if each.kind in wanted), key=lambda each: order.index(each.kind))
+        if not self.kinds:
+            _warn_of_doubts(document, found)
+            found = [each for each in found if not each.doubt]
+        findings = [each for each in found if each.kind in wanted]
+        findings.sort(key=lambda each: (bool(each.doubt), order.index(each.kind)))
         places = ParagraphLocator(file)
         listed, page = self.page((_describe(file, places, each) for each in findings[self.offset :]), len(findings))
         return {

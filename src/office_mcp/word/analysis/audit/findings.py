@@ -1,6 +1,7 @@
 """What the checks of an audit report."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from office_mcp.model.arguments import Json
@@ -27,3 +28,10 @@ class Finding:
     start: int
     end: int
     facts: Json = field(default_factory=dict)
+    doubt: str | None = None
+    """Why the document gives too little evidence for it. Such a finding is listed only on request."""
+
+
+def doubt_all(findings: Sequence[Finding], doubt: str | None) -> list[Finding]:
+    """Give a doubt about the whole document to the findings that have none of their own."""
+    return [replace(each, doubt=each.doubt or doubt) for each in findings]

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from office_mcp.word.analysis.audit.findings import Finding
-from office_mcp.word.analysis.audit.titles import is_filing_label
+from office_mcp.word.analysis.audit.findings import Finding, doubt_all
+from office_mcp.word.analysis.audit.titles import is_filing_label, labelled_text, shows_label
 from office_mcp.word.package.clauses import Clause, Number
 from office_mcp.word.package.list_numbers import format_list_number
 from office_mcp.word.package.typed_references import ClauseIndex
 
 # A longer jump is more likely a line that starts with a quantity, or a quotation from another document.
 _LONGEST_GAP = 5
+_MOST_SKIPPED = 2
+_FEW_GAPS = 3
+_SHARE_OF_GAPS = 0.04
 _ORDINALS = {
     format: {format_list_number(value, format): value for value in range(1, 100)}
     for format in ("lowerLetter", "upperLetter", "lowerRoman", "upperRoman")
@@ -50,7 +53,48 @@ def _with_implied_parents(clause: Clause, typed: str) -> list[Clause]:
     return [*(each for each in parents if each.number), clause]
 
 
-def find_numbering_gaps(index: ClauseIndex) -> Iterator[Finding]:
+def _doubt_about_gap(index: ClauseIndex, previous: Clause, clause: Clause, since: int, position: int) -> str | None:
+    """A gap needs a short step between two labels of one list, with nothing between that may be the missing label."""
+    is_sibling = len(previous.number) == len(clause.number)
+    now = _ordinals(clause.number[-1])
+    before = _ordinals(previous.number[-1]) if is_sibling else dict.fromkeys(now, 0)
+    formats = [each for each in now if each in before and 0 <= now[each] - before[each] <= _MOST_SKIPPED + 1]
+    first, last = index.lines[since], index.lines[position]
+    if not formats or (is_sibling and (bool(first.label), first.depth) != (bool(last.label), last.depth)):
+        return "The two numbers may belong to different lists."
+    if previous.number == clause.number and (clause.series or "[" in clause.body[:2] + previous.body[:2]):
+        return "A repeated number may be a repeated title, or an alternative in brackets."
+    head = "" if clause.shown.endswith(")") else "".join(f"{part}." for part in clause.number[:-1])
+    expected = [head + format_list_number(now[each] - 1, each) for each in formats]
+    passage = labelled_text(index.lines[since:position])
+    if any(shows_label(each, passage) for each in expected) or _continues_outer_list(index, position):
+        return "The number before it is in the text, where it was not read as that of its neighbour."
+    return None
+
+
+def _continues_outer_list(index: ClauseIndex, position: int) -> bool:
+    """Whether the label follows an earlier one that nothing else follows, so that only the nesting was misread."""
+    clause = index.clauses[position]
+    if not clause.shown.endswith(")"):
+        return False
+    part = clause.number[-1]
+    earlier = {format_list_number(value - 1, format) for format, value in _ordinals(part).items() if value > 1}
+    for other in filter(None, map(index.clauses.get, range(position - 1, -1, -1))):
+        if other.number[-1] in earlier:
+            return True
+        if other.number[-1] == part or (other.number[0][0].isdecimal() and not other.shown.endswith(")")):
+            return False
+    return False
+
+
+def find_numbering_gaps(index: ClauseIndex) -> list[Finding]:
+    """The gaps, all in doubt if there are so many that the numbering was probably misread."""
+    gaps = list(_iter_gaps(index))
+    is_regular = len(gaps) <= max(_FEW_GAPS, _SHARE_OF_GAPS * len(index.clauses))
+    return doubt_all(gaps, None if is_regular else "The numbering is too irregular to have been understood.")
+
+
+def _iter_gaps(index: ClauseIndex) -> Iterator[Finding]:
     """Each clause that does not follow the sibling before it, or is its parent's first without starting at one."""
     latest: dict[tuple[str, Number], Clause] = {}
     """By series and parent: the latest child, or the parent itself while it has none."""
@@ -66,5 +110,7 @@ def find_numbering_gaps(index: ClauseIndex) -> Iterator[Finding]:
             passage = (each.text for each in index.lines[positions[previous] : position])
             is_gap = _is_gap(previous.number[-1] if is_sibling else None, clause.number[-1])
             if is_gap and not _runs_in(clause.number[-1], "\n".join(passage)):
-                yield Finding("numbering_gap", line, 0, len(line.text) - len(clause.body), {"follows": previous.name})
+                doubt = _doubt_about_gap(index, previous, clause, positions[previous], position)
+                end = len(line.text) - len(clause.body)
+                yield Finding("numbering_gap", line, 0, end, {"follows": previous.name}, doubt)
         latest[clause.series, clause.number[:-1]] = latest[clause.series, clause.number] = clause

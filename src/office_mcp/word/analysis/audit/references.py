@@ -4,11 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from office_mcp.word.analysis.audit.findings import Finding
-from office_mcp.word.analysis.audit.titles import is_filing_label, parse_title
+from office_mcp.word.analysis.audit.findings import Finding, doubt_all
+from office_mcp.word.analysis.audit.titles import (
+    is_filing_label,
+    labelled_text,
+    may_be_heading,
+    parse_title,
+    shows_label,
+)
 from office_mcp.word.package.clauses import Clause, NumberedLine, parse_number, series_of
 from office_mcp.word.package.cross_references import CrossReferences, is_up_to_date
 from office_mcp.word.package.document import ParsedDocument
+from office_mcp.word.package.stories import BODY
 from office_mcp.word.package.typed_references import ClauseIndex, TypedReference, is_checkable
 
 _ATTACHMENTS = ("schedule", "exhibit", "annex", "appendix", "attachment")
@@ -23,9 +30,17 @@ _IN_ANOTHER_DOCUMENT = re.compile(
     r"|to [A-Z]\w+ Agreement)"
 )
 _AMENDS = re.compile(r"\b(?:is|are) (?:hereby (?:further )?)?(?:amended|deleted|replaced|restated)\b")
+_OTHER_SOURCE = re.compile(
+    r"\b(?:Act|Code|Regulations?|Rules?|Directive|Statutes?|GDPR|Bylaws|Certificate|Plan|[A-Z]\w+(?<!This) Agreement)\b"
+)
+_SAYS_HERE = re.compile(r"(?:\s\([^()]*\))?,?\s(?:here(?:of|to|in)|above|below|(?:of|to) this)\b")
 # A number that is further past the last clause cites a law, as "Section 83(b)" does.
 _MOST_DELETED_CLAUSES = 20
 _FEWEST_FOR_A_HABIT = 3
+_FEW_MISSING = 2
+_SHARE_MISSING = 0.25
+_NEARBY = 80
+_UNLIKE_THE_CLAUSES = "No clause was found with a number of this form."
 _LONGEST_SUBJECT = 60
 
 
@@ -47,6 +62,22 @@ def _lacks_subdivision(index: ClauseIndex, target: int, missing: tuple[str, ...]
     return bool(missing) and not any(f"{missing[0]})" in line.text for line in index.lines[target:end])
 
 
+def _number_form(shown: str) -> str:
+    """The same for 2.1 and 10.4(a), and for B and IV."""
+    return re.sub(r"[A-Za-z]+", "A", re.sub(r"\d+[A-Z]?", "1", shown.partition("(")[0].strip()))
+
+
+def _count_numbers(missing: list[Finding]) -> int:
+    return len({each.line.text[each.start : each.end].partition("(")[0] for each in missing})
+
+
+def _may_cite_another_source(text: str, reference: TypedReference) -> bool:
+    before = re.split(r"[.;]\s", text[max(reference.start - _NEARBY, 0) : reference.start])[-1]
+    after = re.split(r"[.;]\s", text[reference.end : reference.end + _NEARBY])[0]
+    says_here = _SAYS_HERE.match(after) or re.search(r"\b(?:[Tt]his|hereto as) \w+\s$", before)
+    return not says_here and _OTHER_SOURCE.search(f"{before} {after}") is not None
+
+
 class _TypedReferenceChecker:
     def __init__(self, index: ClauseIndex) -> None:
         self._index = index
@@ -59,6 +90,8 @@ class _TypedReferenceChecker:
             for position in range(len(index.lines))
             for reference in filter(is_checkable, index.references(position))
         ]
+        self._text = labelled_text(line for line in index.lines if line.story == BODY)
+        self._forms = {_number_form(each.shown) for each in index.clauses.values() if not each.series}
         self._foreign_words = self._find_foreign_words()
         firsts = (each.number[0] for each in index.clauses.values())
         self._highest = max((int(first) for first in firsts if first.isdecimal()), default=0)
@@ -81,13 +114,62 @@ class _TypedReferenceChecker:
         return rare.difference(usual) if usual else set()
 
     def findings(self) -> Iterator[Finding]:
+        missing: dict[bool, list[Finding]] = {False: [], True: []}
+        """Those to clauses, and those to attachments."""
         for position, reference, found in self._cited:
             place = self._index.lines[position], reference.start, reference.end
             shows = {"shows": f"{reference.word} {reference.shown}".strip()}
             if meant := self._clause_with_caption(reference, self._index.clauses[found[0]] if found else None):
-                yield Finding("reference_stale", *place, shows | {"target": meant.shown})
+                doubt = None if self._has_own_form(reference) else _UNLIKE_THE_CLAUSES
+                yield Finding("reference_stale", *place, shows | {"target": meant.shown}, doubt)
             elif self._is_missing(position, reference, found):
-                yield Finding("reference_missing", *place, shows)
+                finding = Finding("reference_missing", *place, shows, self._doubt_about(position, reference, found))
+                missing[bool(series_of(reference.word))].append(finding)
+        both = doubt_all(missing[False], self._doubt_about_clauses(missing[False]))
+        both += doubt_all(missing[True], self._doubt_about_attachments(missing[True]))
+        order = {line: at for at, line in enumerate(self._index.lines)}
+        yield from sorted(both, key=lambda each: (order[each.line], each.start))
+
+    def _doubt_about_clauses(self, missing: list[Finding]) -> str | None:
+        resolved = {each.number for _, each, found in self._cited if found and not series_of(each.word)}
+        count = _count_numbers(missing)
+        if count <= max(min(_FEW_MISSING, len(resolved) + 1), _SHARE_MISSING * len(resolved)):
+            return None
+        return "So many references lead nowhere that they may mean another document, or the numbering was misread."
+
+    def _doubt_about_attachments(self, missing: list[Finding]) -> str | None:
+        attached = {each.name for each in self._index.clauses.values() if each.series}
+        if _count_numbers(missing) <= max(len(attached), 1):
+            return None
+        return "Most attachments that the document cites are not in it, so they may be separate files."
+
+    def _has_own_form(self, reference: TypedReference) -> bool:
+        return bool(series_of(reference.word)) or _number_form(reference.shown) in {"", *self._forms}
+
+    def _doubt_about(self, position: int, reference: TypedReference, found: tuple[int, int] | None) -> str | None:
+        if _may_cite_another_source(self._index.lines[position].text, reference):
+            return "The sentence names a law or another document, which the reference may mean."
+        if not self._has_own_form(reference):
+            return _UNLIKE_THE_CLAUSES
+        if self._is_in_text(reference, found):
+            return "The number is in the text, where it was not read as that of a clause or an attachment."
+        return None
+
+    def _is_in_text(self, reference: TypedReference, found: tuple[int, int] | None) -> bool:
+        index = self._index
+        if series := series_of(reference.word):
+            title = re.compile(rf"{series}\W*{re.escape(reference.shown)}(?!\w)", re.IGNORECASE)
+            titles = ((line.text, each[0]) for line in index.lines for each in title.finditer(line.text))
+            return any(
+                may_be_heading(text) or text.lstrip().startswith(name) or name.isupper() for text, name in titles
+            )
+        if found:
+            # Levels may have been nested wrongly, so the passage runs to the next clause with a number of its own.
+            form = _number_form(index.clauses[found[0]].shown)
+            later = (at for at, each in index.clauses.items() if at > found[0] and not each.shown.endswith(")"))
+            end = next((at for at in later if _number_form(index.clauses[at].shown) == form), len(index.lines))
+            return shows_label(reference.number[found[1]], labelled_text(index.lines[found[0] : end]))
+        return shows_label(reference.shown.partition("(")[0].strip(), self._text)
 
     def _clause_with_caption(self, reference: TypedReference, cited: Clause | None) -> Clause | None:
         """The clause whose heading follows the reference in brackets, if that is not the one that it cites."""
