@@ -2,6 +2,7 @@
 
 import pytest
 
+from office_mcp.word.package.clauses import NumberedLine, clauses_of
 from tests.support.wordml import bookmark, control, field, note, p, row, table, write
 
 CONTRACT = [
@@ -93,3 +94,42 @@ def test_the_habits_of_signed_contracts_raise_no_alarm(agent, folder):
     ]
     clauses = [each.get("clause") for each in agent.read(path, "text")["paragraphs"][3:8]]
     assert clauses == [None, "1(a)(i)", "1(a)(ii)", "1(b)", "1(d)"]
+
+
+OPENING = [
+    "Quay Inc. (the “Lender”) lends to Harbour Ltd (the “Borrower”) a sum (the “Loan”).",
+    "1. The Lender pays the Loan to the Borrower.",
+    "2. The Borrower repays the Loan to the Lender.",
+]
+
+
+@pytest.mark.parametrize(
+    ("kind", "plain", "unclear"),
+    [
+        ("reference_missing", ["Section 5 and Section 409A apply."], ["Section 5, Section 6 and Section 7 apply."]),
+        ("reference_missing", ["Section 3 applies."], ["It is due. 3. Costs. Section 3 applies."]),
+        ("reference_missing", ["It is in Schedule A."], ["It is in Schedule A, and in Schedule B."]),
+        ("reference_missing", ["It is in Schedule K."], ["It is reported on Form 1065, Schedule K."]),
+        ("numbering_gap", ["4. It ends."], ["It is due. 3. It is final.", "4. It ends."]),
+        ("term_defined_twice", ["“Loan” means $5."], ["“Loan” means the Loan and its interest."]),
+        ("term_undefined", ["It pays the Exit Fee, all the Exit Fee."], ["It uses the Nasdaq, only the Nasdaq."]),
+        ("term_unused", ["It has a plan (the “Plan B”)."], ["It obeys the Equal Pay Act (the “EPA”)."]),
+    ],
+)
+def test_a_fault_is_listed_only_where_the_document_gives_evidence(agent, folder, kind, plain, unclear):
+    assert agent.read(write(folder / "plain.docx", *OPENING, *plain), "audit")["counts"] == {kind: 1}
+    path = write(folder / "unclear.docx", *OPENING, *unclear)
+    reply = agent.read(path, "audit")
+    assert (reply["findings"], [each["check"] for each in reply["warnings"]]) == ([], [kind])
+    asked = agent.read(path, "audit", kinds=[kind])["findings"]
+    assert len(asked) == reply["warnings"][0]["places"]
+    assert all(each["doubt"] in reply["warnings"][0]["message"] for each in asked)
+
+
+def test_the_next_label_settles_an_ambiguous_one(agent, folder):
+    labels = ["1.", *(f"({each})" for each in "abcdefgh"), "(i)", "(ii)", "(i)", "(j)"]
+    path = write(folder / "a.docx", *(f"{each} It applies." for each in labels))
+    clauses = [each["clause"] for each in agent.read(path, "text")["paragraphs"][-4:]]
+    assert clauses == ["1(h)(i)", "1(h)(ii)", "1(i)", "1(j)"]
+    lines = [NumberedLine("body", 1, "Text", label, depth) for label, depth in (("2.4", 4), ("3.", 3), ("3.1", 4))]
+    assert [each.shown for each in clauses_of(lines).values()] == ["2.4", "3", "3.1"]

@@ -97,15 +97,17 @@ def _label_pattern(label: str, open_levels: Sequence[tuple[str, str]]) -> str:
 
 
 class _ClauseReader:
-    def __init__(self) -> None:
+    def __init__(self, lines: Sequence[NumberedLine]) -> None:
+        self._lines, self._position = lines, 0
         self._series, self._head = "", ""
         self._levels: list[tuple[str, str]] = []
         """The shape and the label of each subdivision that is open under the head."""
         self._seen: set[Number] = set()
         self._run = 0
 
-    def read(self, line: NumberedLine) -> Clause | None:
-        clause = self._read_number(line)
+    def read(self, position: int) -> Clause | None:
+        self._position = position
+        clause = self._read_number(self._lines[position])
         if clause and clause.series not in ("table", "figure") and (first := _RUNS_IN.match(clause.body)):
             shape = _label_pattern(first[1], self._levels)
             self._levels += [] if any(shape == each for each, _ in self._levels) else [(shape, first[1])]
@@ -123,13 +125,29 @@ class _ClauseReader:
         typed = None if line.label else _TYPED.match(line.text)
         if not parse_number(label := (typed["label"] if typed else line.label or "").strip()):
             return None
-        if len(parse_number(label)) > 1 or (line.depth == 0 and re.fullmatch(r"[\dA-Z]+\.?", label)):
+        if len(parse_number(label)) > 1 or self._is_top_level(line, label):
             self._begin("", label.rstrip("."))
         else:
             self._descend(label)
         for more in re.findall(SUBDIVISION, typed["more"]) if typed else ():
             self._descend(more)
         return self._clause(line.text[typed.end() :] if typed else line.text)
+
+    def _next_number(self) -> Number:
+        """The label of the next numbered paragraph, which settles what an ambiguous one is."""
+        for position in range(self._position + 1, len(self._lines)):
+            line = self._lines[position]
+            if line.label:
+                return parse_number(line.label)
+            if typed := _TYPED.match(line.text):
+                return parse_number(typed["label"])
+        return ()
+
+    def _is_top_level(self, line: NumberedLine, label: str) -> bool:
+        """A "3." deep in its list is a clause of its own if "3.1" comes next."""
+        if not re.fullmatch(r"[\dA-Z]+\.?", label):
+            return False
+        return line.depth == 0 or self._next_number() == (*parse_number(label), "1")
 
     def _begin(self, series: str, head: str) -> None:
         number = parse_number(head)
@@ -139,7 +157,9 @@ class _ClauseReader:
         self._series, self._head, self._levels = series, head, []
 
     def _descend(self, label: str) -> None:
-        shape, shapes = _label_pattern(label, self._levels), [shape for shape, _ in self._levels]
+        # Even after (h), an (i) is a Roman numeral if (ii) comes next.
+        is_roman = parse_number(label) == ("i",) and self._next_number() == ("ii",)
+        shape, shapes = _label_pattern(label, () if is_roman else self._levels), [shape for shape, _ in self._levels]
         self._levels[shapes.index(shape) if shape in shapes else len(shapes) :] = [(shape, label)]
 
     def _clause(self, body: str) -> Clause:
@@ -159,8 +179,8 @@ def typed_number_length(text: str) -> int:
 
 def clauses_of(lines: Sequence[NumberedLine]) -> dict[int, Clause]:
     """The numbered paragraphs of the body, by their position among the lines."""
-    reader = _ClauseReader()
-    read = ((position, reader.read(line)) for position, line in enumerate(lines) if line.story == "body")
+    reader = _ClauseReader(lines)
+    read = ((position, reader.read(position)) for position, line in enumerate(lines) if line.story == "body")
     return {position: clause for position, clause in read if clause}
 
 

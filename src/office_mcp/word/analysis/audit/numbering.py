@@ -15,11 +15,13 @@ _LONGEST_GAP = 5
 _MOST_SKIPPED = 2
 _FEW_GAPS = 3
 _SHARE_OF_GAPS = 0.04
+_SHARE_UNEXPLAINED = 0.02
 _ORDINALS = {
     format: {format_list_number(value, format): value for value in range(1, 100)}
     for format in ("lowerLetter", "upperLetter", "lowerRoman", "upperRoman")
 }
 _FURTHER_LABEL = re.compile(r"(?<=[\d.)])\s?\(\w+\)")
+_UNREAD_LABEL = re.compile(r"\W*\d+\.\S|\s*\[\(?\w{1,3}[.)\]]")
 _CONTENTS_ENTRY = re.compile(r"(?:\t|\.{4})\s*\d+\s*$")
 
 
@@ -62,11 +64,16 @@ def _doubt_about_gap(index: ClauseIndex, previous: Clause, clause: Clause, since
     first, last = index.lines[since], index.lines[position]
     if not formats or (is_sibling and (bool(first.label), first.depth) != (bool(last.label), last.depth)):
         return "The two numbers may belong to different lists."
+    if not is_sibling and last.label and last.depth <= first.depth and first.label:
+        return "The two numbers may belong to different lists."
     if previous.number == clause.number and (clause.series or "[" in clause.body[:2] + previous.body[:2]):
         return "A repeated number may be a repeated title, or an alternative in brackets."
     head = "" if clause.shown.endswith(")") else "".join(f"{part}." for part in clause.number[:-1])
     expected = [head + format_list_number(now[each] - 1, each) for each in formats]
     passage = labelled_text(index.lines[since:position])
+    between = (index.lines[at].text for at in range(since + 1, position) if at not in index.clauses)
+    if any(map(_UNREAD_LABEL.match, between)):
+        return "A paragraph before it starts with a number that was not understood."
     if any(shows_label(each, passage) for each in expected) or _continues_outer_list(index, position):
         return "The number before it is in the text, where it was not read as that of its neighbour."
     return None
@@ -92,6 +99,12 @@ def find_numbering_gaps(index: ClauseIndex) -> list[Finding]:
     gaps = list(_iter_gaps(index))
     is_regular = len(gaps) <= max(_FEW_GAPS, _SHARE_OF_GAPS * len(index.clauses))
     return doubt_all(gaps, None if is_regular else "The numbering is too irregular to have been understood.")
+
+
+def is_numbering_understood(index: ClauseIndex) -> bool:
+    """Whether nearly every clause follows the one before, or does not for a reason that is plain."""
+    unexplained = sum(each.doubt is not None for each in find_numbering_gaps(index))
+    return unexplained <= _SHARE_UNEXPLAINED * len(index.clauses)
 
 
 def _iter_gaps(index: ClauseIndex) -> Iterator[Finding]:

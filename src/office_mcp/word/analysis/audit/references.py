@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from office_mcp.word.analysis.audit.findings import Finding, doubt_all
+from office_mcp.word.analysis.audit.numbering import is_numbering_understood
 from office_mcp.word.analysis.audit.titles import (
     is_filing_label,
     labelled_text,
@@ -31,7 +32,8 @@ _IN_ANOTHER_DOCUMENT = re.compile(
 )
 _AMENDS = re.compile(r"\b(?:is|are) (?:hereby (?:further )?)?(?:amended|deleted|replaced|restated)\b")
 _OTHER_SOURCE = re.compile(
-    r"\b(?:Act|Code|Regulations?|Rules?|Directive|Statutes?|GDPR|Bylaws|Certificate|Plan|[A-Z]\w+(?<!This) Agreement)\b"
+    r"\b(?:Act|Code|Regulations?|Rules?|Directive|Statutes?|GDPR|Bylaws|Certificate|Plan|Forms? \d+|C\.?F\.?R|U\.?S\.?C"
+    r"|[A-Z]\w+(?<!This) Agreement)\b"
 )
 _SAYS_HERE = re.compile(r"(?:\s\([^()]*\))?,?\s(?:here(?:of|to|in)|above|below|(?:of|to) this)\b")
 # A number that is further past the last clause cites a law, as "Section 83(b)" does.
@@ -40,7 +42,7 @@ _FEWEST_FOR_A_HABIT = 3
 _FEW_MISSING = 2
 _SHARE_MISSING = 0.25
 _NEARBY = 80
-_UNLIKE_THE_CLAUSES = "No clause was found with a number of this form."
+_UNLIKE_THE_CLAUSES = "Nothing in the document has a number of this form."
 _LONGEST_SUBJECT = 60
 
 
@@ -91,7 +93,9 @@ class _TypedReferenceChecker:
             for reference in filter(is_checkable, index.references(position))
         ]
         self._text = labelled_text(line for line in index.lines if line.story == BODY)
-        self._forms = {_number_form(each.shown) for each in index.clauses.values() if not each.series}
+        self._forms: dict[str, set[str]] = defaultdict(set)
+        for clause in index.clauses.values():
+            self._forms[clause.series].add(_number_form(clause.shown))
         self._foreign_words = self._find_foreign_words()
         firsts = (each.number[0] for each in index.clauses.values())
         self._highest = max((int(first) for first in firsts if first.isdecimal()), default=0)
@@ -120,7 +124,7 @@ class _TypedReferenceChecker:
             place = self._index.lines[position], reference.start, reference.end
             shows = {"shows": f"{reference.word} {reference.shown}".strip()}
             if meant := self._clause_with_caption(reference, self._index.clauses[found[0]] if found else None):
-                doubt = None if self._has_own_form(reference) else _UNLIKE_THE_CLAUSES
+                doubt = self._doubt_about_caption(reference, meant)
                 yield Finding("reference_stale", *place, shows | {"target": meant.shown}, doubt)
             elif self._is_missing(position, reference, found):
                 finding = Finding("reference_missing", *place, shows, self._doubt_about(position, reference, found))
@@ -131,6 +135,8 @@ class _TypedReferenceChecker:
         yield from sorted(both, key=lambda each: (order[each.line], each.start))
 
     def _doubt_about_clauses(self, missing: list[Finding]) -> str | None:
+        if len({each.facts["shows"] for each in missing}) > 1 and not is_numbering_understood(self._index):
+            return "The numbering is too irregular to have been understood."
         resolved = {each.number for _, each, found in self._cited if found and not series_of(each.word)}
         count = _count_numbers(missing)
         if count <= max(min(_FEW_MISSING, len(resolved) + 1), _SHARE_MISSING * len(resolved)):
@@ -144,11 +150,21 @@ class _TypedReferenceChecker:
         return "Most attachments that the document cites are not in it, so they may be separate files."
 
     def _has_own_form(self, reference: TypedReference) -> bool:
-        return bool(series_of(reference.word)) or _number_form(reference.shown) in {"", *self._forms}
+        """Whether the document numbers anything in this way. Any plain label will do for an attachment."""
+        series = series_of(reference.word)
+        return _number_form(reference.shown) in {"", *self._forms[series], *(("1", "A") if series else ())}
+
+    def _doubt_about_caption(self, reference: TypedReference, meant: Clause) -> str | None:
+        cited, actual = reference.number, meant.number
+        if len(cited) != len(actual) and (cited[0], cited[-1]) == (actual[0], actual[-1]):
+            return "Only the levels differ, and those may have been misread."
+        return None if self._has_own_form(reference) else _UNLIKE_THE_CLAUSES
 
     def _doubt_about(self, position: int, reference: TypedReference, found: tuple[int, int] | None) -> str | None:
         if _may_cite_another_source(self._index.lines[position].text, reference):
             return "The sentence names a law or another document, which the reference may mean."
+        if not found and not series_of(reference.word) and _stem(reference.word) in self._foreign_words:
+            return "The document calls its own clauses by another word."
         if not self._has_own_form(reference):
             return _UNLIKE_THE_CLAUSES
         if self._is_in_text(reference, found):
@@ -193,7 +209,7 @@ class _TypedReferenceChecker:
     def _should_be_here(self, reference: TypedReference) -> bool:
         """Whether a reference that leads nowhere means this document, as far as its wording tells."""
         series, first = series_of(reference.word), reference.number[0]
-        if first.isdecimal() and int(first) > self._highest + _MOST_DELETED_CLAUSES:
+        if (digits := re.match(r"\d+", first)) and int(digits[0]) > self._highest + _MOST_DELETED_CLAUSES:
             return False
         if (_stem(reference.word), first) in self._titles or _STATUTE_NUMBER.match(reference.shown):
             return False
@@ -203,7 +219,7 @@ class _TypedReferenceChecker:
             return False
         if series:
             return series in _ATTACHMENTS or self._index.has_series(series)
-        return self._index.has_series("") and _stem(reference.word) not in self._foreign_words
+        return self._index.has_series("")
 
 
 def _iter_field_findings(file: ParsedDocument) -> Iterator[Finding]:

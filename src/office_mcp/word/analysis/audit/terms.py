@@ -101,7 +101,8 @@ def _doubt_about_second(first: _Definition, second: _Definition) -> str | None:
         ):
             return "One definition may only extend the other."
     one, other = ({word for word in term_key(each.meaning) if len(word) > 4} for each in (first, second))
-    if (first.is_inline or second.is_inline) and len(one & other) >= _FEW:
+    names_itself = first.is_inline and first.meaning[:-1].lower().endswith("this ")
+    if names_itself or ((first.is_inline or second.is_inline) and len(one & other) >= _FEW):
         return "The term may only be given again to the same thing."
     return None
 
@@ -155,8 +156,11 @@ class DefinedTerms:
         )
 
     def _doubt_about_unused(self, definition: _Definition) -> str | None:
-        if definition.is_inline and _LAW_BEFORE.search(definition.meaning):
-            return "It may be the usual short name of a law or a body, given only to identify it."
+        if definition.line.story != BODY or re.search(r"[(/]", definition.term.replace("(s)", "")):
+            return "It stands in a note, or is a pattern for several terms."
+        initials = "".join(word[0] for word in re.findall(r"[A-Za-z]+", definition.meaning)).upper()
+        if definition.is_inline and (_LAW_BEFORE.search(definition.meaning) or initials.endswith(definition.term)):
+            return "It may be a usual abbreviation, given only to identify a law, a body or a thing."
         stem = re.sub(r"(?<=\w{4})(?:ing|ed|e|s|y|ion)$", "", definition.term)
         inflected = re.compile(rf"\b{re.escape(stem)}(?:e|e?s|ed|ing|led|ling|ied|ion|ly)?\b")
         if sum(len(inflected.findall(line.text)) for line in self._index.lines) > len(

@@ -8,6 +8,7 @@ from office_mcp.word.analysis.audit.findings import Finding, doubt_all
 from office_mcp.word.analysis.audit.terms import MEANS, QUOTED_TERM, DefinedTerms, term_key
 from office_mcp.word.analysis.audit.titles import may_be_heading
 from office_mcp.word.package.clauses import CLAUSE_WORDS, SERIES_WORDS
+from office_mcp.word.package.stories import BODY
 from office_mcp.word.package.typed_references import ClauseIndex
 
 _EXPLAINED = re.compile(rf"(?:\(s\))?,? (?:(?:\(?which )?{MEANS}|\(as defined)")
@@ -22,6 +23,7 @@ _AFTER_A_PLACE = (
 )
 _NAME_GOES_ON = re.compile(
     rf"\s(?:(?:of|for|on|in|by|&)\s(?:the\s)?[A-Z]|\(?\d)|,\s(?:Inc|LLC|Ltd)|{_AFTER_A_PLACE}"
+    r"|['’]s?\s[A-Z]\w+ Agreement"
     r"|\sand\s(?:Restated|(?:[A-Z]\w+\s){0,4}(?:Act|Code|Commission)\b)"
 )
 _LABEL = re.compile(r"\s*([^.:\t\n]{1,100})(?:[.:\t\n]|$)")
@@ -38,16 +40,19 @@ november december monday tuesday wednesday thursday friday saturday sunday agree
 # Nouns that end defined terms, and seldom the name of a company, a place or a product.
 _TERM_NOUNS = """account affiliate amount asset bonus cap charge claim collateral compensation cost credit data date day
 deliverable document documentation equipment event expense fee good guarantee information interest item level liability
-licence license loan loss material milestone note notice obligation payment period person personnel premise price product
-property purpose rate report requirement right royalty salary service share site software specification subsidiary tax
-term territory threshold unit value work year
-buyer borrower client company consultant contractor customer employee employer executive investor landlord lender licensee
-licensor provider purchaser seller supplier tenant"""
+licence license loan loss material milestone note notice obligation payment period person personnel premise price
+product property purpose rate report requirement right royalty salary service share site software specification
+subsidiary tax term territory threshold unit value work year buyer borrower client company consultant contractor
+customer employee employer executive investor landlord lender licensee licensor provider purchaser seller supplier
+tenant"""
 _STATED = re.compile(
-    r"\s(?:is|are|(?:shall|will) be)\s(?:the\b|an?\b|equal\b|[\d$€£\[_]|[A-Z]\w+ \d)|\s?[”\":]|[\w ]{0,25}\(as defined"
+    r"(?: (?:of|for) [\w ]{1,50})?\s(?:is|are|(?:shall|will) (?:\w+ly )?be)\s"
+    r"(?:the\b|an?\b|equal\b|[\d$€£\[_]|[A-Z]\w+ \d)"
+    r"| of [$€£]|\s?[”\":]|[\w ]{0,25}\((?:as )?(?:defined|determined|described|set)\b"
 )
 _AMENDMENT = re.compile(
-    r"\b(?:is|are|shall be) (?:hereby )?(?:further )?(?:amended|modified) (?:to|by|as follows|and restated)\b(?! (?:a |an )?(?:writ|mutual|agreement|instrument|the (?:minimum )?extent))"
+    r"\b(?:is|are|shall be) (?:hereby )?(?:further )?(?:amended|modified) (?:to|by|as follows|and restated)\b"
+    r"(?! (?:a |an )?(?:writ|mutual|agreement|instrument|the (?:minimum )?extent))"
 )
 _FEWEST_DEFINITIONS = 2
 _FEWEST_FOR_A_GLOSSARY = 15
@@ -107,8 +112,8 @@ def find_undefined_terms(index: ClauseIndex, terms: DefinedTerms) -> list[Findin
     known |= {key[:size] for key in terms.term_keys() for size in range(1, len(key))}
     nouns = {*term_key(_TERM_NOUNS), *(key[-1] for key in terms.term_keys() if len(key) > 1)}
     uses = defaultdict(list)
-    # In a heading every word has a capital.
-    for line in (each for each in index.lines if not may_be_heading(each.text)):
+    # In a heading every word has a capital, and a note may speak of other documents.
+    for line in (each for each in index.lines if each.story == BODY and not may_be_heading(each.text)):
         for phrase in _PHRASE.finditer(line.text):
             is_cited = _DETERMINER.search(line.text, max(phrase.start() - 7, 0), phrase.start())
             is_name = phrase[0].split()[0].isupper() or _NAME_GOES_ON.match(line.text, phrase.end())
