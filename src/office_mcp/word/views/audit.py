@@ -45,11 +45,12 @@ class AuditView(View, Paging):
 
     They are references to clauses and schedules that are missing or stale, amounts whose words and figures disagree,
     gaps in numbering, defined terms that are unused, undefined or defined twice, and leftover placeholders. Tracked
-    changes count as accepted. Terms and amounts are understood in English only.
+    changes count as accepted. Terms and amounts are understood in English only. The warning `not_checked` counts the
+    places that could not be judged.
     """
 
     view = "audit"
-    example = {"kinds": ["reference_missing", "reference_stale"]}
+    example = {"limit": 50}
 
     kinds: list[Kind] | None = None
     """By default all. A kind that is named also lists the places that could not be judged, each with its `doubt`."""

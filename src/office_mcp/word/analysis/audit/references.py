@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from office_mcp.word.analysis.audit.findings import Finding, doubt_all
+from office_mcp.word.analysis.audit.findings import Finding
 from office_mcp.word.analysis.audit.numbering import is_numbering_understood
 from office_mcp.word.analysis.audit.titles import (
     is_filing_label,
@@ -93,6 +94,7 @@ class _TypedReferenceChecker:
             for reference in filter(is_checkable, index.references(position))
         ]
         self._text = labelled_text(line for line in index.lines if line.story == BODY)
+        self._in_text: dict[tuple[str, str, tuple[int, int] | None], bool] = {}
         self._forms: dict[str, set[str]] = defaultdict(set)
         for clause in index.clauses.values():
             self._forms[clause.series].add(_number_form(clause.shown))
@@ -118,8 +120,7 @@ class _TypedReferenceChecker:
         return rare.difference(usual) if usual else set()
 
     def findings(self) -> Iterator[Finding]:
-        missing: dict[bool, list[Finding]] = {False: [], True: []}
-        """Those to clauses, and those to attachments."""
+        missing = []
         for position, reference, found in self._cited:
             place = self._index.lines[position], reference.start, reference.end
             shows = {"shows": f"{reference.word} {reference.shown}".strip()}
@@ -127,12 +128,13 @@ class _TypedReferenceChecker:
                 doubt = self._doubt_about_caption(reference, meant)
                 yield Finding("reference_stale", *place, shows | {"target": meant.shown}, doubt)
             elif self._is_missing(position, reference, found):
-                finding = Finding("reference_missing", *place, shows, self._doubt_about(position, reference, found))
-                missing[bool(series_of(reference.word))].append(finding)
-        both = doubt_all(missing[False], self._doubt_about_clauses(missing[False]))
-        both += doubt_all(missing[True], self._doubt_about_attachments(missing[True]))
-        order = {line: at for at, line in enumerate(self._index.lines)}
-        yield from sorted(both, key=lambda each: (order[each.line], each.start))
+                missing.append((Finding("reference_missing", *place, shows), reference, found))
+        clauses = self._doubt_about_clauses([each for each, cited, _ in missing if not series_of(cited.word)])
+        attachments = self._doubt_about_attachments([each for each, cited, _ in missing if series_of(cited.word)])
+        for finding, reference, found in missing:
+            # A doubt about the whole document comes first, which spares a search of it for each reference.
+            doubt = attachments if series_of(reference.word) else clauses
+            yield replace(finding, doubt=doubt or self._doubt_about(finding.line.text, reference, found))
 
     def _doubt_about_clauses(self, missing: list[Finding]) -> str | None:
         if len({each.facts["shows"] for each in missing}) > 1 and not is_numbering_understood(self._index):
@@ -160,14 +162,17 @@ class _TypedReferenceChecker:
             return "Only the levels differ, and those may have been misread."
         return None if self._has_own_form(reference) else _UNLIKE_THE_CLAUSES
 
-    def _doubt_about(self, position: int, reference: TypedReference, found: tuple[int, int] | None) -> str | None:
-        if _may_cite_another_source(self._index.lines[position].text, reference):
+    def _doubt_about(self, text: str, reference: TypedReference, found: tuple[int, int] | None) -> str | None:
+        if _may_cite_another_source(text, reference):
             return "The sentence names a law or another document, which the reference may mean."
         if not found and not series_of(reference.word) and _stem(reference.word) in self._foreign_words:
             return "The document calls its own clauses by another word."
         if not self._has_own_form(reference):
             return _UNLIKE_THE_CLAUSES
-        if self._is_in_text(reference, found):
+        key = series_of(reference.word), reference.shown, found
+        if key not in self._in_text:
+            self._in_text[key] = self._is_in_text(reference, found)
+        if self._in_text[key]:
             return "The number is in the text, where it was not read as that of a clause or an attachment."
         return None
 

@@ -144,16 +144,14 @@ class DefinedTerms:
         uses = Counter[tuple[str, ...]]()
         for words in (term_key(line.text) for line in self._index.lines) if lengths else ():
             uses.update(words[at : at + size] for at, word in enumerate(words) for size in lengths.get(word, ()))
-        unused = [each[0] for key, each in self._definitions.items() if uses[key] <= len(each)]
-        found = [
-            Finding("term_unused", each.line, each.start, each.end, {"term": each.term}, self._doubt_about_unused(each))
-            for each in unused
-            if not each.has_synonym
+        firsts = (each[0] for key, each in self._definitions.items() if uses[key] <= len(each))
+        unused = [each for each in firsts if not each.has_synonym]
+        uses_its_terms = len(unused) <= max(_FEW, _SHARE_UNUSED * len(self))
+        habit = None if uses_its_terms else "So many terms are unused that they may serve another document."
+        doubts = ((each, habit or self._doubt_about_unused(each)) for each in unused)
+        return [
+            Finding("term_unused", each.line, each.start, each.end, {"term": each.term}, why) for each, why in doubts
         ]
-        uses_its_terms = len(found) <= max(_FEW, _SHARE_UNUSED * len(self))
-        return doubt_all(
-            found, None if uses_its_terms else "So many terms are unused that they may serve another document."
-        )
 
     def _doubt_about_unused(self, definition: _Definition) -> str | None:
         if definition.line.story != BODY or re.search(r"[(/]", definition.term.replace("(s)", "")):
