@@ -156,3 +156,23 @@ def test_a_change_to_excels_own_pivot_table_keeps_what_it_does_not_name(agent, f
     )
     assert dict(new.attrib) == dict(old.attrib) | {"rowGrandTotals": "0"}
     assert [child.tag for child in new] == [child.tag for child in old]
+
+
+def test_a_slicer_goes_with_the_sheet_of_its_last_pivot_table_and_only_by_force(agent, path):
+    before, both = path.read_bytes(), ["Out!PivotTable1", "More!PivotTable2"]
+    slicer = op("add_slicer", pivot_tables=both, field="Region", at="Sheet1!H1")
+    agent.edit(path, op("add_sheet", name="More"), pivot(), pivot("More!A1"), slicer)
+    agent.edit(path, op("delete_sheet", sheet="More"))
+    assert len(agent.read(path, "pivots")["slicers"]) == 1
+    refusal = agent.refused(path, op("delete_sheet", sheet="Out"))
+    assert refusal.code == "CHECK_FAILED" and refusal.quote["references"][0]["in"] == "slicer"
+    agent.edit(path, op("delete_sheet", sheet="Out", force=True))
+    assert not any(b"licer" in part for part in parts_of(path.read_bytes()).values())
+    require_valid(before, path)
+
+
+def test_dates_widen_a_column_unless_someone_sized_it(agent, path):
+    sized = op("set_column_width", range="Out!E:E", width=30)
+    agent.edit(path, sized, pivot(rows=["Day"]), pivot("Out!E1", rows=["Day"]))
+    columns = openpyxl.load_workbook(path)["Out"].column_dimensions
+    assert sorted(columns) == ["A", "E"] and columns["A"].width > len("2025-11-03") and columns["E"].width < 6

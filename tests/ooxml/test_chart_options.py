@@ -281,3 +281,12 @@ def test_the_newer_kinds_follow_their_cells_and_take_new_data(agent, folder):
     with zipfile.ZipFile(book) as package:
         assert package.read("xl/drawings/drawing1.xml").count(b'Requires="cx2"') == 1
     assert [each["kind"] for each in agent.read(book, "charts")["charts"]] == list(kinds)
+
+
+def test_a_series_without_line_or_markers_keeps_its_colour_until_it_is_shown(agent, folder):
+    path, hidden = agent.create(folder / "book.xlsx"), {"line": {"style": "none"}, "marker": {"shape": "none"}}
+    data = {"op": "set_values", "range": "A1", "values": [["Quarter", "Sales"], ["Q1", 1], ["Q2", 2]]}
+    agent.edit(path, data, {"op": "add_chart", "kind": "line", "data": "A1:B3", "name": "Trend"})
+    for look in (hidden | {"color": "#112233"}, {"color": "#AA0000"}, {"line": {"style": "solid"}}):
+        agent.edit(path, {"op": "update_chart", "chart": "Trend", "series": [{"name": "Sales"} | look]})
+    assert charts_in(path)[0].find(".//{*}ser/{*}spPr/{*}ln/{*}solidFill/*").get("val") == "AA0000"

@@ -15,6 +15,7 @@ from office_mcp.excel.package.markup import X, is_true
 from office_mcp.excel.package.outline import mark_collapsed_groups
 from office_mcp.excel.package.sizes import (
     PADDING_PIXELS,
+    WIDEST_COLUMN,
     column_entries,
     digit_points,
     in_256ths,
@@ -27,7 +28,6 @@ from office_mcp.excel.primitives.sizes import SetSizes, SizeChange, Sizes, SizeS
 from office_mcp.model.app import on_file
 from office_mcp.ooxml.xml import Element
 
-_WIDEST = 255
 _FILTER_BUTTON_POINTS = 12
 
 
@@ -104,7 +104,7 @@ def _size_columns(sheet: Sheet, sizing: SizeChange) -> None:
 
     def resize(entry: Element, points: float | None) -> None:
         pixels = points and max(round(points / POINTS_PER_PIXEL), 1) * POINTS_PER_PIXEL
-        entry.set("width", f"{min(in_256ths(pixels / digit), _WIDEST) if pixels else standard_width(sheet):.10g}")
+        entry.set("width", f"{min(in_256ths(pixels / digit), WIDEST_COLUMN) if pixels else standard_width(sheet):.10g}")
         entry.attrib.pop("bestFit", "")
         entry.set("customWidth", "1" if points else "0")
 

@@ -13,7 +13,6 @@ from lxml import etree
 from office_mcp.excel.file.drawings import drawing_part, fragment, measure_drawing, place_drawing, remove_drawing
 from office_mcp.excel.file.names import find_name, store_name
 from office_mcp.excel.package.drawings import D, StoredDrawing, drawing_index, maintaining_drawings
-from office_mcp.excel.package.elements import discard
 from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import R_ID, X, decode_text, element, encode_attribute
 from office_mcp.excel.package.pivots.changes import choose_items
@@ -32,6 +31,7 @@ from office_mcp.excel.package.pivots.stored import (
     maintaining_pivots,
     pivot_index,
 )
+from office_mcp.excel.package.reference_updates.slicers import unlist
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.drawings import Box
 from office_mcp.excel.primitives.names import SetName
@@ -238,12 +238,6 @@ def _add_control(sheet: Sheet, name: str, cache: Relationship) -> _Stored:
     return _Stored(sheet, part, control, cache, next(_frames(anchor, drawing)))
 
 
-def _unlist(extensions: Element, id: str) -> None:
-    for entry in extensions.findall(f"*/*/*[@{R_ID}='{id}']"):
-        is_alone = entry.getprevious() is None and entry.getnext() is None
-        discard(next(entry.iterancestors()) if is_alone else entry)
-
-
 def _remove(index: _SlicerIndex, stored: _Stored) -> None:
     sheet, workbook, package = stored.sheet, stored.sheet.workbook, stored.sheet.workbook.package
     index.remove(stored)
@@ -252,13 +246,13 @@ def _remove(index: _SlicerIndex, stored: _Stored) -> None:
     package.edit(stored.part).remove(stored.control)
     for link in package.relationships(sheet.part, "slicer"):
         if link.target == stored.part and not len(package.xml(stored.part)):
-            _unlist(sheet.child("extLst"), link.id)
+            unlist(sheet.child("extLst"), link.id)
             package.unrelate(sheet.part, link.id)
     if not index.by_cache[stored.cache.target]:
         for pivot in stored.pivots:
             pivot_index(workbook).controls[pivot.key].remove(stored.cache.target)
         store_name(workbook, SetName(name=stored.control.get("cache", ""), sheet=None, formula=None))
-        _unlist(workbook.child("extLst"), stored.cache.id)
+        unlist(workbook.child("extLst"), stored.cache.id)
         package.unrelate(workbook.part, stored.cache.id)
 
 

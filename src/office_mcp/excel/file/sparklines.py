@@ -128,7 +128,8 @@ def _attributes(group: SparklineGroup) -> dict[str, str]:
     return stated
 
 
-def _add(sheet: Sheet, group: SparklineGroup, index: dict[Area, Element]) -> None:
+def _new_group(sheet: Sheet, group: SparklineGroup) -> Element:
+    """Returns its empty list of sparklines."""
     added = etree.SubElement(_groups_to_edit(sheet), f"{_X14}sparklineGroup", _attributes(group))
     # A mark without a colour would not show when the user ticks it.
     shades = {"series": group.color} | {mark: group.marks.get(mark, group.color) for mark in _SWITCHES}
@@ -139,7 +140,18 @@ def _add(sheet: Sheet, group: SparklineGroup, index: dict[Area, Element]) -> Non
         )
     if group.dates:
         etree.SubElement(added, f"{_XM}f").text = group.dates
-    lines = etree.SubElement(added, f"{_X14}sparklines")
+    return etree.SubElement(added, f"{_X14}sparklines")
+
+
+def _list_to_join(sheet: Sheet, group: SparklineGroup, member: Element | None) -> Element | None:
+    """The list of sparklines that holds `member`, if they look like `group`."""
+    if member is None:
+        return None
+    lines, host, *_ = member.iterancestors()
+    return lines if _describe(host, group.data, Colours(sheet.workbook)) == group else None
+
+
+def _add(lines: Element, group: SparklineGroup, index: dict[Area, Element]) -> None:
     for cell, data in group.data.items():
         index[Area.of(cell)] = line = etree.SubElement(lines, f"{_X14}sparkline")
         if data:
@@ -153,7 +165,10 @@ def _put(workbook: Workbook, put: PutSparklines) -> None:
     sheet = workbook.sheet(name)
     with sheet.maintaining(_index_sparklines, "extLst") as index:
         sheet.edit_section("extLst")
-        for cell in _cells_within(index, area):
-            discard(index.pop(cell))
+        members = {first: index.get(Area.of(cell)) for first, cell in put.joins.items()}
+        replaced = [index.pop(cell) for cell in _cells_within(index, area)]
         for group in put.groups:
-            _add(sheet, group, index)
+            lines = _list_to_join(sheet, group, members.get(next(iter(group.data), "")))
+            _add(_new_group(sheet, group) if lines is None else lines, group, index)
+        for line in replaced:
+            discard(line)

@@ -3,13 +3,17 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping
 from copy import deepcopy
 
 from office_mcp.common.font_widths import estimate_width
 from office_mcp.common.units import POINTS_PER_PIXEL
 from office_mcp.excel.cells.addresses import Area
+from office_mcp.excel.cells.display_width import shown_text
+from office_mcp.excel.package.cell_markup import Cell
 from office_mcp.excel.package.colours import Colours
-from office_mcp.excel.package.markup import X, element
+from office_mcp.excel.package.markup import X, element, is_true
 from office_mcp.excel.package.rows import Block
 from office_mcp.excel.package.sheet_part import SheetPart
 from office_mcp.excel.package.style_properties import properties_of
@@ -17,6 +21,7 @@ from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.ooxml.xml import Element
 
 PADDING_PIXELS = 5
+WIDEST_COLUMN = 255
 _HIDDEN_ROW = re.compile(rb"""<row r="(\d+)"[^>]*\s(?:hidden=["'](?:1|true)|ht=["']0(?:\.0*)?["'])""")
 _FITTED_ROW = re.compile(rb"""<row r="(\d+)"(?![^>]*\scustomHeight=["'][1t])[^>]*\sht=["']([\d.]+)""")
 _LEAST_LINE_SPACING = 1.25
@@ -98,6 +103,27 @@ def column_entries(sheet: Sheet, first: int, last: int) -> list[Element]:
             reached = end + 1
         index.entries[at] = covering
     return covering
+
+
+def widen_for_figures(sheet: Sheet, cells: Mapping[tuple[int, int], Cell]) -> None:
+    """Widen the columns in which these dates and formatted numbers would show as ####, unless someone sized them."""
+    workbook, numbers = sheet.workbook, defaultdict[tuple[int, int], list[float]](list)
+    for (_, column), cell in cells.items():
+        if isinstance(cell.value, int | float) and workbook.styles.number_format(cell.style) != "General":
+            numbers[column, cell.style].append(cell.value)
+    for (column, style), values in numbers.items():
+        stated = next((dict(entry.attrib) for entry in stated_columns(sheet, column, column)), {})
+        width = float(stated.get("width", standard_width(sheet)))
+        if not width or (is_true(stated.get("customWidth")) and not is_true(stated.get("bestFit"))):
+            continue
+        look = properties_of(workbook.styles, Colours(workbook), style)
+        texts = (shown_text(value, workbook.styles.number_format(style)) for value in (min(values), max(values)))
+        points = max(estimate_width(text, str(look["font"])) for text in texts) * float(look["font_size"] or 11)
+        padding, digit = PADDING_PIXELS * POINTS_PER_PIXEL, digit_points(workbook)
+        if points + padding > width * digit:
+            fitted = min(in_256ths((points + 2 * padding) / digit), WIDEST_COLUMN)
+            (entry,) = column_entries(sheet, column, column)
+            entry.attrib.update({"width": f"{fitted:.10g}", "bestFit": "1", "customWidth": "1"})
 
 
 def hidden_rows(sheet: Sheet, area: Area) -> list[int]:

@@ -8,6 +8,7 @@ from pydantic import Field
 from office_mcp.excel.cells.addresses import MAX_COLUMNS, MAX_ROWS, Area, Ref, bounding_area
 from office_mcp.excel.cells.format_layers import flatten_layers
 from office_mcp.excel.cells.format_properties import (
+    FONT_PROPERTIES,
     PLAIN,
     PROPERTIES,
     SIDES,
@@ -212,9 +213,9 @@ def is_open_ended(area: Area) -> bool:
     return down or (area.right == MAX_COLUMNS and area.width > MAX_COLUMNS / 2)
 
 
-def restore_formats(document: Document, probe: Formats, has_copy: bool = False) -> Inverse:
+def restore_formats(document: Document, probe: Formats, has_copy: bool = False, with_runs: bool = False) -> Inverse:
     """The inverse that gives a range its present formats back. With `has_copy`, an open workbook's bytes are at hand,
-    so asking them costs nothing.
+    so asking them costs nothing. `with_runs` says that the caller restores the fonts within cells' text.
     """
     state = document.read(probe)
     settings: dict[str, dict[str, bool | int | float | str]] = {}
@@ -225,7 +226,8 @@ def restore_formats(document: Document, probe: Formats, has_copy: bool = False) 
     paints = [AreaFormat(area=area, settings=given) for area, given in settings.items()]
     coloured = [name for name in _COLOURED if any(value not in (None, "none") for _, value in state.layer(name))]
     losses = []
-    if any(value is None for layer in state.layers.values() for _, value in layer):
+    layers = (layer for name, layer in state.layers.items() if not (with_runs and name in FONT_PROPERTIES))
+    if any(value is None for layer in layers for _, value in layer):
         losses.append("patterned fills, or formatting that differs within a cell")
     if isinstance(state, PaleFillsState):
         losses.append("any white fills, which this Excel does not tell from no fill")

@@ -1,7 +1,7 @@
 """How a sheet prints: its paper, scaling, margins, print area, headers, footers and page breaks."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from office_mcp.excel.cells.addresses import parse_areas, split_sheet
 from office_mcp.excel.cells.axes import Axis
@@ -184,6 +184,14 @@ class PutPageBreaks(ScopedPrimitive):
     before: list[int]
     was: list[int]
     """Those that it has now, which COM removes one by one."""
+    adds: bool = False
+    """Keep the breaks that the sheet has when this runs."""
+
+    def bind(self, document: Document) -> Self:
+        if not self.adds:
+            return self
+        was = document.read(PageBreaks(sheet=self.sheet, axis=self.axis)).before
+        return self.model_copy(update={"before": sorted({*was, *self.before}), "was": was})
 
     def targets(self) -> Sequence[Probe[Any]]:
         return [PageBreaks(sheet=self.sheet, axis=self.axis)]

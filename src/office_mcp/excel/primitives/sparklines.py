@@ -73,10 +73,22 @@ class PutSparklines(ScopedPrimitive):
 
     range: str
     groups: list[SparklineGroup]
+    joins: dict[str, str] = {}
+    """By a group's first cell, the cell of a sparkline whose group it joins in a file, if they look alike."""
+    redraws: dict[str, str] = {}
+    """In place of `groups`: keep the sparklines that the range has when this runs, and give these cells' other data."""
 
     def bind(self, document: Document) -> Self:
         require_unprotected(document, Ref.of(self.range).sheet)
-        return self
+        if not self.redraws:
+            return self
+        groups = [
+            group.model_copy(update={"data": {cell: self.redraws.get(cell, data) for cell, data in group.data.items()}})
+            for group in document.read(Sparklines(range=self.range)).groups
+        ]
+        return self.model_copy(
+            update={"groups": groups, "joins": {cell: cell for each in groups for cell in each.data}}
+        )
 
     def targets(self) -> Sequence[Probe[Any]]:
         return [Sparklines(range=self.range)]

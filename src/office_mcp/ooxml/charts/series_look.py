@@ -97,10 +97,12 @@ def _set_colour(series: Element, fill: Element) -> None:
         return
     for veil in fill.findall(f"*/{A}alpha"):
         parent_of(veil).remove(veil)
-    if properties.find(f"{A}ln/{A}noFill") is None:
+    has_line = properties.find(f"{A}ln/{A}noFill") is None
+    if has_line:
         paint.set_line_fill(properties, copy.deepcopy(fill))
     marker = xml.child_in_order(series, f"{C}marker", SERIES_ORDER)
-    if child_value(marker, "symbol") != "none":
+    # A series that shows neither line nor markers keeps its colour in the hidden markers.
+    if child_value(marker, "symbol") != "none" or not has_line or marker.find(f"{C}spPr") is not None:
         _colour_marker(marker, fill)
 
 
@@ -173,6 +175,9 @@ def _set_marker(series: Element, wanted: Settings) -> None:
 def _set_line(series: Element, wanted: Settings) -> None:
     fill = series_fill(series)
     paint.set_stroke(_properties(series, SERIES_ORDER), wanted, fill)
+    marker = series.find(f"{C}marker")
+    if wanted.get("style") == "none" and marker is not None and marker.find(f"{C}spPr") is None:
+        _colour_marker(marker, fill)
     if "smooth" in wanted:
         set_value(series, "smooth", wanted["smooth"], SERIES_ORDER)
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from office_mcp.excel.package.cell_markup import BLANK
-from office_mcp.excel.package.markup import R_ID
+from office_mcp.excel.package.markup import R_ID, is_true
 from office_mcp.excel.package.pivots.cells import Footprint, area_for, new_cells, require_room
 from office_mcp.excel.package.pivots.charts import figures_area, follow_pivot_table, is_flat
 from office_mcp.excel.package.pivots.definition import Definition
@@ -12,6 +12,7 @@ from office_mcp.excel.package.pivots.family import Family
 from office_mcp.excel.package.pivots.report import page_places
 from office_mcp.excel.package.pivots.stored import StoredPivot, maintaining_pivots, open_family
 from office_mcp.excel.package.reference_updates.drawings import pivot_areas
+from office_mcp.excel.package.sizes import widen_for_figures
 from office_mcp.excel.package.workbook import Workbook
 
 
@@ -40,6 +41,9 @@ def _write(pivot: StoredPivot, family: Family, table: Definition, before: Footpr
     report.store(area)
     cells = dict.fromkeys(before.cells, BLANK) | dict(new_cells(sheet, report.cells(area), before.styles(table)))
     sheet.write((row, column, cell) for (row, column), cell in cells.items() if before.cells.get((row, column)) != cell)
+    # Excel calls this "Autofit column widths on update".
+    if is_true(table.root.get("useAutoFormatting")):
+        widen_for_figures(sheet, cells)
     if area != before.area:
         sheet.workbook.calculation.pivot_table_resized()
     if table.root.get("chartFormat") and old_body != figures_area(table) and is_flat(table):

@@ -11,6 +11,7 @@ from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import R_ID, X
 from office_mcp.excel.package.mentions import cell_formulas, is_mentioned
 from office_mcp.excel.package.reference_updates.drawings import drop_volatile_topics
+from office_mcp.excel.package.reference_updates.slicers import controls_serving_only, remove_control
 from office_mcp.excel.package.reference_updates.tables import structured_rewriter
 from office_mcp.excel.package.reference_updates.workbook import Dependent, dependents_of, rewrite_everywhere
 from office_mcp.excel.package.workbook import Sheet, Workbook
@@ -71,6 +72,8 @@ def sheet_dependents(workbook: Workbook, name: str) -> Iterator[Dependent]:
         found = _PIVOT_NAME.fullmatch(source.text or "")
         if found and (found[3] or found[2].replace("''", "'")).casefold() == name.casefold():
             yield Dependent("pivot_chart", None, None, source.text or "", references.BROKEN)
+    for control in controls_serving_only(workbook.sheet(name)):
+        yield Dependent(control.kind, control.sheet.name, None, control.name, references.BROKEN)
     if not may_have_dependents(workbook.sheet(name)):
         return
     change = _without_sheet(workbook, name)
@@ -94,6 +97,8 @@ def _serves_only(workbook: Workbook, name: str, own: list[str]) -> bool:
 
 def follow_deletion(sheet: Sheet) -> None:
     workbook, is_depended_on = sheet.workbook, may_have_dependents(sheet)
+    for control in list(controls_serving_only(sheet)):
+        remove_control(control)
     _release_slicers(sheet)
     own = _drawn_charts(workbook.package, sheet.part)
     for entry in workbook.edit().findall(f"{X}definedNames/*") if own else ():

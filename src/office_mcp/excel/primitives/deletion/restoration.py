@@ -1,11 +1,12 @@
-"""The operations that bring back cells which an open workbook is about to lose."""
+"""The operations that bring back cells which a workbook is about to lose."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from office_mcp.excel.cells.addresses import Area, Ref
+from office_mcp.excel.cells.addresses import Area, Ref, bounding_area, cell_name
 from office_mcp.excel.cells.axes import Axis
 from office_mcp.excel.cells.blocks import join_areas
+from office_mcp.excel.cells.format_properties import FONT_PROPERTIES
 from office_mcp.excel.formulas.spelling import from_file
 from office_mcp.excel.package.formula_sites import related_parts
 from office_mcp.excel.package.markup import RichText, X
@@ -16,18 +17,29 @@ from office_mcp.excel.package.workbook import Workbook
 from office_mcp.excel.primitives.cell_styles import ApplyCellStyles, StyleNames
 from office_mcp.excel.primitives.cell_writes import WriteCells, uniform_grid
 from office_mcp.excel.primitives.comments import Notes, SetNoteText, SetThread, Threads
-from office_mcp.excel.primitives.formats import Formats, restore_formats
+from office_mcp.excel.primitives.formats import AreaFormat, Formats, SetFormats, restore_formats
 from office_mcp.excel.primitives.groups import LevelChange, OutlineLevels, SetOutlineLevels
 from office_mcp.excel.primitives.hyperlinks import Links, SetLink
 from office_mcp.excel.primitives.merges import Merges, SetMerges
 from office_mcp.excel.primitives.names import SetName
-from office_mcp.excel.primitives.page_setup import PageBreaks
+from office_mcp.excel.primitives.page_setup import PageBreaks, PutPageBreaks
+from office_mcp.excel.primitives.rich_text import CellText, SetTextRuns, TextRuns
+from office_mcp.excel.primitives.sparklines import PutSparklines, Sparklines
 from office_mcp.model.app import read_file
 from office_mcp.model.document import Document
 from office_mcp.model.operation import Inverse, Operation
 
 MOST_CELLS = 200_000
 _MOST_BLOCKS = 500
+_TEXT_FORMATS = "the formatting within a cell's text"
+
+
+def _own_font(address: str, text: CellText) -> AreaFormat:
+    """What of a cell's own font its runs cover. `Formats` tells only what shows."""
+    own, shown = text.font.shown, [run.font.shown for run in text.runs]
+    settings = {name: own[name] for name in FONT_PROPERTIES if any(font[name] != own[name] for font in shown)}
+    tied = text.font.theme_color if "font_color" in settings else None
+    return AreaFormat(area=address, settings=settings, theme_colors={"font_color": tied} if tied else {})
 
 
 class Restoration:
@@ -39,6 +51,7 @@ class Restoration:
         self.operations: list[Operation] = []
         self.losses: list[str] = []
         self._possible = True
+        self._restored: list[Ref] = []
 
     def add(self, inverse: Inverse) -> None:
         self.operations += inverse.operations
@@ -59,14 +72,20 @@ class Restoration:
         workbook, sheet, range = self.workbook, self.workbook.sheet(ref.sheet), str(ref)
         for merge in read_file(workbook, Merges(range=range)).areas:
             self.operations.append(SetMerges(range=str(Ref(ref.sheet, Area.of(merge))), areas=[merge]))
+        self._restored.append(ref)
+        rich: list[str] = []
         if (used := sheet.used_area()) and (area := used.intersection(ref.area)):
             if any(cell.formula or cell.value is not None for _, _, cell in sheet.cells(area)):
                 self._contents(Ref(ref.sheet, area))
-            if any(isinstance(cell.value, RichText) for _, _, cell in sheet.cells(area)):
-                self.losses.append("the formatting within a cell's text")
+            rich = [cell_name(row, at) for row, at, cell in sheet.cells(area) if isinstance(cell.value, RichText)]
         if formatted:
             self._named_styles(Ref(ref.sheet, formatted))
-            self.add(restore_formats(self._document, Formats(range=str(Ref(ref.sheet, formatted))), has_copy=True))
+            probe = Formats(range=str(Ref(ref.sheet, formatted)))
+            self.add(restore_formats(self._document, probe, has_copy=True, with_runs=self._document.is_closed_file))
+        if rich:
+            self._text_runs(ref.sheet, rich)
+        if self._document.is_closed_file:
+            self._sparklines(ref)
         for at, link in read_file(workbook, Links(range=range)).links.items():
             self.operations.append(SetLink(range=str(Ref(ref.sheet, Area.of(at))), link=link))
         for note in read_file(workbook, Notes(range=range)).notes:
@@ -88,6 +107,48 @@ class Restoration:
         else:
             self.operations.append(operation)
 
+    def _text_runs(self, sheet: str, addresses: list[str]) -> None:
+        """After the cells' own formats, which would cover these."""
+        if not self._document.is_closed_file:
+            self.losses.append(_TEXT_FORMATS)
+            return
+        texts = read_file(self.workbook, TextRuns(sheet=sheet, cells=addresses)).cells
+        if paints := [paint for address, text in texts.items() if (paint := _own_font(address, text)).settings]:
+            self.operations.append(SetFormats(sheet=sheet, paints=paints))
+        if runs := {address: text.runs for address, text in texts.items() if text.is_rich}:
+            self.operations.append(SetTextRuns(sheet=sheet, cells=runs))
+        if any(text.has_phonetics for text in texts.values()):
+            self.losses.append("the phonetic guide of a cell's text")
+
+    def _sparklines(self, ref: Ref) -> None:
+        """Each goes back into what is left of its group, with which it may share a scale."""
+        if not (groups := read_file(self.workbook, Sparklines(range=str(ref))).groups):
+            return
+        joins: dict[str, str] = {}
+        for group in self.workbook.sheet(ref.sheet).tree.iter("{*}sparklineGroup"):
+            cells = [Area.of(each.text or "A1") for each in group.iter("{*}sqref")]
+            if staying := [cell for cell in cells if not ref.area.covers(cell)]:
+                joins |= {str(cell): str(staying[0]) for cell in cells if ref.area.covers(cell)}
+        self._add_unless_protected(ref.sheet, PutSparklines(range=str(ref), groups=groups, joins=joins), "sparklines")
+
+    def _sparkline_data(self, spoilt: list[Dependent]) -> list[Dependent]:
+        """Gives sparklines on other cells their data back. Returns the dependents that this does not restore."""
+        drawn = {(each.sheet, each.before) for each in spoilt if each.kind == "sparkline"}
+        done: set[tuple[str | None, str]] = set()
+        for sheet in self.workbook.sheets if drawn and self._document.is_closed_file else ():
+            redraws: dict[str, str] = {}
+            for line in sheet.tree.iter("{*}sparkline"):
+                if (sheet.name, data := line.findtext("{*}f", "")) in drawn:
+                    done.add((sheet.name, data))
+                    cell = Ref(sheet.name, Area.of(line.findtext("{*}sqref", "A1")))
+                    if not any(map(cell.overlaps, self._restored)):
+                        redraws[str(cell.area)] = data
+            if redraws:
+                around = str(Ref(sheet.name, bounding_area(map(Area.of, redraws))))
+                put = PutSparklines(range=around, groups=[], redraws=redraws)
+                self._add_unless_protected(sheet.name, put, "the data of sparklines")
+        return [each for each in spoilt if each.kind != "sparkline" or (each.sheet, each.before) not in done]
+
     def _named_styles(self, ref: Ref) -> None:
         areas = read_file(self.workbook, StyleNames(range=str(ref))).areas
         if any(name != "Normal" for _, name in areas):
@@ -107,14 +168,21 @@ class Restoration:
             self._add_unless_protected(
                 sheet, SetOutlineLevels(sheet=sheet, axis=axis, spans=spans), f"groups of {axis}"
             )
-        if any(first <= line <= last for line in read_file(self.workbook, PageBreaks(sheet=sheet, axis=axis)).before):
+        # A break that would come before the first row or column goes too.
+        reach, breaks = last + 1 if first == 1 else last, read_file(self.workbook, PageBreaks(sheet=sheet, axis=axis))
+        lost = [line for line in breaks.before if first <= line <= reach]
+        if lost and self._document.is_closed_file:
+            self.operations.append(PutPageBreaks(sheet=sheet, axis=axis, before=lost, was=[], adds=True))
+        elif lost:
             self.losses.append("a page break")
 
     def _contents(self, ref: Ref) -> None:
         clearing = WriteCells(range=str(ref), cells=uniform_grid(ref.area, None))
         if self._document.is_live and not clearing.can_go_back(self._document):
             self._possible = False
-        self.add(clearing.inverse(self._document))
+        inverse = clearing.inverse(self._document)
+        has_runs_restored = self._document.is_closed_file and inverse.loses == _TEXT_FORMATS
+        self.add(Inverse(inverse.operations) if has_runs_restored else inverse)
 
     def dependents(self, dependents: Iterable[Dependent], back: Callable[[Dependent], str]) -> None:
         """Formulas that the reverse change would not make what they were."""
@@ -129,7 +197,7 @@ class Restoration:
             self._contents(ref)
         if blocks[_MOST_BLOCKS:]:
             self.losses.append("some of the formulas that referred to these cells")
-        for dependent in spoilt:
+        for dependent in self._sparkline_data(spoilt):
             if dependent.kind == "name" and not (name := dependent.place or "").startswith("_xl"):
                 self.operations.append(SetName(name=name, sheet=dependent.sheet, formula=from_file(dependent.before)))
             elif dependent.kind not in ("cell", "hyperlink"):
@@ -149,7 +217,6 @@ class Restoration:
         for part in related_parts(self.workbook.package, sheet.part, "table"):
             yield "a table", Area.of(self.workbook.package.xml(part).get("ref", "A1"))
         yield from (("a filter", Area.of(each.get("ref", "A1"))) for each in sheet.tree.iter(f"{X}autoFilter"))
-        yield from (
-            ("a group of sparklines", Area.of(each.findtext("{*}sqref", "A1")))
-            for each in sheet.tree.iter("{*}sparkline")
-        )
+        if not self._document.is_closed_file:
+            places = (each.findtext("{*}sqref", "A1") for each in sheet.tree.iter("{*}sparkline"))
+            yield from (("a group of sparklines", Area.of(place)) for place in places)
