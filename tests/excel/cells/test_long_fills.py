@@ -9,7 +9,7 @@ from openpyxl.worksheet.table import Table
 
 from office_mcp.excel.formulas.relocation import Shift
 from office_mcp.excel.package import rows as row_blocks
-from office_mcp.excel.package.calculation import calculator
+from office_mcp.excel.package.calculation import calculator, long_fill
 from office_mcp.selftest.cases.excel.builders import formulas, values
 from tests.excel.books import found, made, part, sheet_of, stored, with_rows
 
@@ -119,8 +119,8 @@ def mixed(book):
     ],
 )
 def test_a_run_calculated_whole_gives_what_the_solver_does(agent, folder, monkeypatch, edits, whole_columns):
-    calculate_whole, outcomes = calculator.calculate_whole, []
-    monkeypatch.setattr(calculator, "calculate_whole", lambda *a: outcomes.append(calculate_whole(*a)) or outcomes[-1])
+    calculate_whole, outcomes = long_fill.calculate_whole, []
+    monkeypatch.setattr(long_fill, "calculate_whole", lambda *a: outcomes.append(calculate_whole(*a)) or outcomes[-1])
     agent.edit(whole := made(folder / "whole.xlsx", mixed), {"op": "recalculate"})
     shutil.copy(whole, solved := folder / "solved.xlsx")
     replies = [agent.edit(whole, *edits)]

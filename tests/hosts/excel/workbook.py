@@ -6,6 +6,7 @@ import re
 import warnings
 
 import openpyxl
+from openpyxl.worksheet.page import PageMargins
 
 from tests.hosts.excel import saving
 from tests.hosts.excel.results import calculate, formula_of
@@ -118,7 +119,10 @@ class WorksheetCollection:
     def add(self, name):
         self.workbook.require_open_structure()
         self.workbook.require_new_name(name)
-        return self.workbook.worksheet_of(self.workbook.book.create_sheet(name))
+        sheet = self.workbook.book.create_sheet(name)
+        # Excel's Normal margins, which 49 sheets that it saved in the corpus have. openpyxl's own are others.
+        sheet.page_margins = PageMargins(left=0.7, right=0.7, top=0.75, bottom=0.75, header=0.3, footer=0.3)
+        return self.workbook.worksheet_of(sheet)
 
 
 class Application:
