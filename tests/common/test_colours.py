@@ -188,7 +188,15 @@ def test_every_argument_that_takes_a_colour_takes_the_same_forms(app):
     coloured = {key: field for key, field in fields.items() if key[1].endswith(("color", "colors"))}
     assert coloured
     for key, field in coloured.items():
-        validate = TypeAdapter(field.rebuild_annotation()).validate_python
-        given = [*RED, "Accent1"]
-        found = validate(given) if key[1] == "colors" else list(map(validate, given))
+        adapter, given = TypeAdapter(field.rebuild_annotation()), [*RED, "Accent1"]
+        validate, shape = adapter.validate_python, str(adapter.json_schema())
+        if "ThemeColours" in shape:
+            # A theme's own colours cannot be named after the theme.
+            assert [validate({"accent1": each}).accent1 for each in RED] == ["#FF0000"] * 3, key
+            continue
+        if "'object'" in shape:
+            name = "high" if "high" in shape else "#0000FF"
+            found = [validate({name: each})[name] for each in given]
+        else:
+            found = validate(given) if "'array'" in shape else list(map(validate, given))
         assert found == ["#FF0000"] * 3 + ["accent1"], key

@@ -312,10 +312,13 @@ def test_a_refresh_that_may_overwrite_a_cell_needs_consent_and_keeps_a_copy(agen
     book, refresh = opened(COM, *SALES, pivot, put("G6", "Checked by Ann")), {"op": "refresh_pivot_tables"}
     assert {"pivot_may_overwrite", "not_reversible"} <= {*agent.preview(book.path, refresh).kinds("warnings")}
     assert "force" in agent.refused(book.path, refresh).fix
-    agent.edit(book.path, {"op": "append_table_rows", "table": "Sales", "rows": [["d", 4]]})
     agent.edit(book.path, refresh | {"force": True})
     (saved,) = agent.undo(book.path, force=True).data["changes"]
     assert cells(Path(saved["path"]))["G6"] == "Checked by Ann"
+    # Once the copy shows that it would, no consent is enough.
+    agent.edit(book.path, {"op": "append_table_rows", "table": "Sales", "rows": [["d", 4]]})
+    assert "G6" in agent.refused(book.path, refresh | {"force": True}).message
+    assert cells(book)["G6"] == "Checked by Ann"
 
 
 def test_rules_and_pivot_tables_that_office_js_cannot_read_bar_nothing_else(agent, opened, monkeypatch):

@@ -39,6 +39,7 @@ from office_mcp.excel.primitives.cell_styles import (
     StyleUse,
     StyleUseState,
 )
+from office_mcp.limits import Limit
 from office_mcp.model.app import on_file
 from office_mcp.ooxml.theme import ensure_theme
 from office_mcp.ooxml.xml import Element
@@ -182,7 +183,7 @@ def _names(workbook: Workbook, probe: StyleNames) -> StyleNamesState:
     if (sheet := workbook.find(probe.ref.sheet)) is None:
         return StyleNamesState(areas=[])
     area, names = probe.ref.area, styles_by_format(workbook)
-    varied = varied_part(sheet, area)
+    Limit.CELLS.enforce((varied := varied_part(sheet, area)).size)
     name_of = cache(lambda style: names.get(workbook.styles.get("cellXfs", style).get("xfId", "0"), "Normal"))
     lefts = [*varied.columns, area.right + 1]
     bands = (
