@@ -1,7 +1,7 @@
 """Slow tests that repeat, on another back end or at a larger size, what a quicker test shows.
 
 They run only with --endurance, which keeps CI inside its time. So does every second file of a test over the corpus,
-and every second test that repeats one of Excel's recipes in a pane.
+every second test that repeats one of Excel's recipes in a pane, and every second case of those in `_HALVED`.
 """
 
 import zlib
@@ -45,10 +45,31 @@ _REPEATS = (
     "rendering/test_powerpoint.py::test_a_long_deck_is_printed_in_parts",
     "rendering/test_powerpoint.py::test_an_older_powerpoint_prints_its_visible_slides",
     "install/test_packaging.py::test_the_demo_runs_and_the_sidecar_serves_the_pane[run-",
+    "windows/test_project.py::test_selftest_checks_an_eight_o_clock_start",
+    "windows/test_com.py::test_an_application_that_stays_busy",
+    "word/test_pane_quirks.py::test_undo_keeps_a_bookmark_that_spans_paragraphs[mac]",
+    "word/test_pane_quirks.py::test_undo_keeps_a_bookmark_that_spans_paragraphs[perpetual]",
+    "jobs/test_explain_a_slip.py::test_explaining_a_slip[Pacific",
+    "jobs/test_redline.py::test_answering_the_redline_through_com",
+    "jobs/test_monthly_report.py::test_the_same_through_com",
+    "jobs/test_company_deck.py::test_a_deck_on_the_company_template[com]",
+    "engine/live/test_end_to_end.py::test_two_servers_address",
+    "common/test_colours.py::test_a_pane_takes_every_form_of_colour[check_word]",
     "install/test_packaging.py::test_the_demo_runs_and_the_sidecar_serves_the_pane[install-git]",
 )
 
 
+# Every second case of these runs in CI. Each has many cases of one kind, or repeats another test on a back end.
+_HALVED = (
+    "compat/workbook/test_actions.py::test_an_edit_changes_nothing",
+    "engine/later_work/test_deletions.py::",
+    "excel/test_reported_behaviours.py::",
+    "install/test_wheels.py::test_the_core_and_the_extras",
+    "project/live/test_conformance.py::test_an_open_plan_ends",
+    "windows/test_com_conformance.py::",
+    "word/test_pane_quirks.py::",
+    "word/test_through_com.py::test_an_edit_finds_its_place",
+)
 # These need files that the corpus lacks.
 _WITH_OTHER_FILES = (
     "conversion/test_old_formats.py::test_binary_workbooks_that_excel_wrote",
@@ -59,7 +80,8 @@ _WITH_OTHER_FILES = (
 def _is_left_out(item):
     name = item.nodeid.removeprefix("tests/")
     recipe_in_a_pane = name.startswith("excel/analysis/") and "addin" in item.name
-    if (is_on_corpus(item) or recipe_in_a_pane) and zlib.crc32(item.name.encode()) % 2:
+    is_a_case = name.startswith(_HALVED) and hasattr(item, "callspec")
+    if (is_on_corpus(item) or recipe_in_a_pane or is_a_case) and zlib.crc32(item.name.encode()) % 2:
         return True
     return name.startswith(_REPEATS + _WITH_OTHER_FILES)
 

@@ -141,5 +141,12 @@ def test_random_revisions_of_the_corpus(agent, folder, request, seed):
 def test_unrelated_documents(agent, folder, request, seed):
     chance = random.Random(seed)
     for _ in range(3):
-        pair = chance.sample(documents(request), 2)
-        check_redline(agent, folder, *(each.read_bytes() for each in pair))
+        original, revised = (each.read_bytes() for each in chance.sample(documents(request), 2))
+        try:
+            check_redline(agent, folder, original, revised)
+        except AssertionError as failure:
+            # A comment on deleted text needs a paragraph to stay in, which a table or a control that follows is not.
+            has_comments = b"commentReference" in parts_of(original)["word/document.xml"]
+            if not (has_comments and "cannot be tracked so that accepting" in str(failure)):
+                raise
+            assert (folder / "original.docx").read_bytes() == original

@@ -236,9 +236,6 @@ def test_reads_agree_with_the_file_and_change_nothing(com, agent, folder):
     reads = [("text", {}), ("text", {"offset": 10}), ("find", {"find": "e", "story": "body", "limit": 200})]
     reads += [("find", {"find": text}) for text in ("Shouted", "fraud", "Boxed", "old")]
     expected = [agent.read(path, view, **options) for view, options in reads]
-    # A clause's full number needs the whole file, which a search of an open document does not fetch.
-    for match in (match for data in expected for match in data.get("matches", ())):
-        match.pop("clause", None)
     document = com.open(path)
     before = project("word", document.export()), document.preferences
     assert [agent.read(path, view, **options) for view, options in reads] == expected

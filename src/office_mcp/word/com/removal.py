@@ -26,8 +26,7 @@ from office_mcp.word.com.stories import edit_story
 from office_mcp.word.package.excerpts import open_excerpt
 from office_mcp.word.package.wordml import detach, parent_of, standalone_xml, w
 from office_mcp.word.primitives.reading import ParagraphXml
-from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs, SavedParagraph
-from office_mcp.word.primitives.rewriting import RewriteParagraphs
+from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs, RewriteParagraphs, SavedParagraph
 
 _WD_REVISION_TYPES = {1: w("ins"), 2: w("del"), 3: w("rPrChange"), 10: w("pPrChange")}
 _NOTE_NUMBER = "\x02"

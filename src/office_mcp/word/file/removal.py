@@ -17,8 +17,7 @@ from office_mcp.word.package.revisions import insert_blocks
 from office_mcp.word.package.text_map import REVISED_PROPERTIES
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import ID, PPR, child, parent_of, w
-from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs
-from office_mcp.word.primitives.rewriting import RewriteParagraphs
+from office_mcp.word.primitives.removal import RemoveParagraphs, RestoreParagraphs, RewriteParagraphs
 
 _NUMBERED_ELSEWHERE = (*COMMENT_MARKS, w("footnoteReference"), w("endnoteReference"))
 _RELATIONSHIP_IDS: Callable[[Element], Any] = etree.XPath(".//@r:*", namespaces={"r": RELATIONSHIPS})

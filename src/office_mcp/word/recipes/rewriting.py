@@ -14,8 +14,7 @@ from office_mcp.word.package.fragments import Fragment
 from office_mcp.word.package.stories import describe_location
 from office_mcp.word.package.word_file import WordFile
 from office_mcp.word.package.wordml import ID, RPR, R, T, child, detach, set_text, standalone_xml, w
-from office_mcp.word.primitives.removal import save_for_undo, saved_from_excerpt
-from office_mcp.word.primitives.rewriting import RewriteParagraphs
+from office_mcp.word.primitives.removal import RewriteParagraphs, save_for_undo, saved_from_excerpt
 from office_mcp.word.primitives.tracking import require_unprotected
 
 Change = Callable[[WordFile, int, Element], None]
