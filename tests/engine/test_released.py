@@ -17,6 +17,8 @@ APPS = ("excel", "word", "powerpoint", "project")
 
 # The release noted what the stand-in answered then, and one Office answers alike before and after an upgrade.
 AS_THEN = WINDOWS.turning(off=[switches.THEME_FILL_READS_BLACK, switches.TOP_ANCHOR_READS_MIDDLE])
+# The stand-in then gave a new sheet openpyxl's margins.
+MARGINS_AS_THEN = {"left": 54, "right": 54, "top": 72, "bottom": 72, "header": 36, "footer": 36}
 
 
 @pytest.fixture
@@ -33,7 +35,11 @@ def cases(app, backend):
 
 def seen(app, content):
     if app != "project":
-        return project(app, content)
+        found = project(app, content)
+        for page in found["page"].values() if app == "excel" else ():
+            if page.get("margins") == MARGINS_AS_THEN:
+                del page["margins"]
+        return found
     tasks = [task for task in ElementTree.fromstring(content).iter(f"{P}Task") if task.findtext(f"{P}ID") != "0"]
     return [[task.findtext(P + name) for name in ("Name", "OutlineLevel", "Start", "Finish")] for task in tasks]
 
