@@ -110,7 +110,7 @@ class Bench:
         path = start.document if "$edit" in text else path
         text = re.sub(r"\$\w+", lambda name: start.ids[name[0]], text)
         text = re.sub(
-            r'"(\w+\.(?:png|csv|docx|xlsx|pptx))"', lambda name: json.dumps(str(self._folder / name[1])), text
+            r'"(\w+\.(?:png|xml|csv|docx|xlsx|pptx))"', lambda name: json.dumps(str(self._folder / name[1])), text
         )
         if workload.preparation:
             self._edit(path, [workload.preparation(self._items)])
