@@ -50,7 +50,7 @@ class Connection:
     def __init__(self, settings: Settings, state: SidecarState) -> None:
         self.state = state
         self.version = ""
-        # A live edit makes several requests, and httpx spends four times as long on each.
+        # A live edit makes several requests, so the client must be a light one.
         self._pool = urllib3.HTTPSConnectionPool(
             "127.0.0.1",
             state.port,

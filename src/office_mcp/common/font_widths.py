@@ -46,7 +46,7 @@ _IN_DIGITS = {
 }
 
 
-def _is_full_width(character: str) -> bool:
+def is_full_width(character: str) -> bool:
     return unicodedata.east_asian_width(character) in "WF"
 
 
@@ -54,7 +54,7 @@ def estimate_width(text: str, font: str) -> float:
     """Returns the text's width in font sizes. It errs on the wide side, since a number that does not fit shows ####."""
 
     def digits(letter: str) -> float:
-        if _is_full_width(letter):
+        if is_full_width(letter):
             return 2
         if font.lower() in _FIXED_PITCH:
             return 1
@@ -133,6 +133,6 @@ def metrics_of(font: str, bold: bool) -> Metrics:
         if unicodedata.combining(character):
             return 0
         # Office takes these from another font, in which each is a square.
-        return 1 if _is_full_width(character) else narrow(character)
+        return 1 if is_full_width(character) else narrow(character)
 
     return Metrics(advance, exact=measure is not None)

@@ -36,7 +36,7 @@ class _Mention:
 
     @property
     def is_linked(self) -> bool:
-        return any(start < self.figure.end and self.figure.start < end for start, end in self.passage.linked)
+        return self.passage.is_linked(self.figure)
 
     @property
     def clause(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from office_mcp.links.content import Content
+from office_mcp.links.figures import Figure
 from office_mcp.links.link_parts import StoredLinks, WriteLinks
 from office_mcp.links.records import DeckPlace, Link, WordPlace, dump_links, load_links
 from office_mcp.model.arguments import Json
@@ -37,6 +38,9 @@ class Passage:
     """The first cell of its table, which often gives the unit."""
     is_margin: bool = False
     """It is in a header or footer, where a bare number counts pages."""
+
+    def is_linked(self, figure: Figure) -> bool:
+        return any(start < figure.end and figure.start < end for start, end in self.linked)
 
 
 TargetT = TypeVar("TargetT", bound=LinkTarget)

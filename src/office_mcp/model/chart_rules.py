@@ -47,7 +47,7 @@ class Plotted:
     earlier_names: Sequence[str] = ()
 
 
-def _invalid(message: str, fix: str | None = None, quote: object = None) -> OfficeError:
+def invalid_chart(message: str, fix: str | None = None, quote: object = None) -> OfficeError:
     return OfficeError(Code.INVALID_ARGUMENT, message, fix=fix, quote=quote)
 
 
@@ -89,30 +89,30 @@ def _check_new_kind(chart: Plotted, kind: str) -> None:
         message = f"A {_words(chart.kind)} chart cannot become a {_words(kind)} chart in place."
         raise OfficeError(Code.UNSUPPORTED_OPERATION, message, fix="Add a chart of that kind, and delete this one.")
     if kind == "pie" and len(chart.names) > 1:
-        raise _invalid("A pie chart shows one series.", "Give only that series, or choose a doughnut.")
+        raise invalid_chart("A pie chart shows one series.", "Give only that series, or choose a doughnut.")
     if kind == "scatter" and chart.earlier.get("is_pivot"):
-        raise _invalid("A pivot chart cannot be a scatter chart.")
+        raise invalid_chart("A pivot chart cannot be a scatter chart.")
     if kind == "scatter" and chart.has_words():
-        raise _invalid("A scatter chart's categories are its x values, so they are numbers.")
+        raise invalid_chart("A scatter chart's categories are its x values, so they are numbers.")
 
 
 def _check_places(chart: Plotted, given: list[Settings], drawn: list[Settings], report: Report) -> None:
     kinds = {each["kind"] for each in drawn}
     if any("kind" in each for each in given) and not (kinds | {chart.kind}) <= {*UPRIGHT_KINDS, "combination"}:
-        raise _invalid("Only a column, line or area chart can have a series of another `kind`.")
+        raise invalid_chart("Only a column, line or area chart can have a series of another `kind`.")
     secondary = [each for each in drawn if each["axis"] == "secondary"]
     if not any(each.keys() & {"kind", "axis"} for each in given):
         return
     if chart.earlier.get("three_d"):
-        raise _invalid("A 3D chart has one kind and one value axis.", "Change the kind of the whole chart first.")
+        raise invalid_chart("A 3D chart has one kind and one value axis.", "Change the kind of the whole chart first.")
     if secondary and not kinds <= {*UPRIGHT_KINDS, *_BARS, *_PAIRED}:
-        raise _invalid(f"A {_words(chart.kind)} chart has no secondary axis.")
+        raise invalid_chart(f"A {_words(chart.kind)} chart has no secondary axis.")
     if len(secondary) == len(drawn):
-        raise _invalid("At least one series must stay on the primary axis.")
+        raise invalid_chart("At least one series must stay on the primary axis.")
     placed = {(each["axis"], each["kind"]) for each in drawn}
     if len({(axis, kind.rpartition("_")[2]) for axis, kind in placed}) < len(placed):
         fix = "Give them the same `kind`, or put one on the secondary axis."
-        raise _invalid("Office cannot draw stacked and unstacked series of one kind on the same axis.", fix)
+        raise invalid_chart("Office cannot draw stacked and unstacked series of one kind on the same axis.", fix)
     if len({axis for axis, kind in placed if kind.endswith(("column", "bar"))}) > 1:
         message = 'Bars on the secondary axis cover those on the primary one. Among columns, "kind": "line" shows both.'
         report.warn("series_overlap", message)
@@ -135,11 +135,11 @@ def _check_series(chart: Plotted, place: int, given: Settings, drawn: Settings) 
     kind, name = drawn["kind"], {"series": chart.names[place]}
     for option in sorted(given.keys() - options_of(kind, drawn["three_d"])):
         fixes = {"color": "Colour its slices with `points`.", "trendline": "Add a line series of the totals, with one."}
-        raise _invalid(f"A series of a {_words(kind)} chart has no `{option}`.", fixes.get(option), name)
+        raise invalid_chart(f"A series of a {_words(kind)} chart has no `{option}`.", fixes.get(option), name)
     if kind in LINED_KINDS and given.get("color") == "none":
-        raise _invalid("A line's `color` cannot be none.", 'Give "line": {"style": "none"}.', name)
+        raise invalid_chart("A line's `color` cannot be none.", 'Give "line": {"style": "none"}.', name)
     if kind == "radar" and "smooth" in given.get("line", ()):
-        raise _invalid("A radar chart's lines cannot be smooth.", quote=name)
+        raise invalid_chart("A radar chart's lines cannot be smooth.", quote=name)
     if "marker" in given and drawn.get("marker", {}).get("shape", "circle" if kind == "scatter" else "none") == "none":
         given["marker"].setdefault("shape", "circle")
     if kind == "scatter" and "line" in given and drawn.get("line", {}).get("style", "none") == "none":
@@ -153,12 +153,12 @@ def _check_against_values(
 ) -> None:
     binned = kind in ("histogram", "pareto") and not chart.has_categories
     if not binned and any(each["point"] > len(values) for each in given.get("points", ())):
-        raise _invalid(f"`points` count from 1, and the series has {len(values)}.", quote=name)
+        raise invalid_chart(f"`points` count from 1, and the series has {len(values)}.", quote=name)
     trendline, numbers = given.get("trendline", {}), [value for value in values if value is not None]
     if trendline.get("kind") in ("exponential", "power") and any(value <= 0 for value in numbers):
-        raise _invalid("That trendline needs values above zero.", "Choose a linear or polynomial one.", name)
+        raise invalid_chart("That trendline needs values above zero.", "Choose a linear or polynomial one.", name)
     if trendline.get("kind") == "moving_average" and trendline.get("period", 2) >= len(values):
-        raise _invalid(f"A moving average's `period` must be below the series' {len(values)} points.", quote=name)
+        raise invalid_chart(f"A moving average's `period` must be below the series' {len(values)} points.", quote=name)
 
 
 def contents_of(kind: str) -> list[str]:
@@ -180,9 +180,9 @@ def _add_labels(given: list[Settings], drawn: list[Settings], shared: Settings |
         if "position" in labels and labels["position"] not in allowed:
             fix = f"Choose {', '.join(allowed)}." if allowed else "Leave out `position`."
             message = f"The labels of a {_words(each['kind'])} chart cannot stand at {labels['position']}."
-            raise _invalid(message, fix, {"series": name})
+            raise invalid_chart(message, fix, {"series": name})
         if not set(labels.get("content", ())) <= set(contents := contents_of(each["kind"])):
-            raise _invalid(f"The labels of a {_words(each['kind'])} chart can show only {', '.join(contents)}.")
+            raise invalid_chart(f"The labels of a {_words(each['kind'])} chart can show only {', '.join(contents)}.")
 
 
 def _format_new_labels(given: list[Settings], drawn: list[Settings], asked: Settings, chart: Plotted) -> None:
@@ -224,18 +224,18 @@ def _check_axis(name: str, wanted: Settings, kind: str, drawn: list[Settings], c
     }
     if absent[name]:
         fix = 'Give a series "axis": "secondary".' if name == "secondary_axis" else None
-        raise _invalid(f"This {_words(kind)} chart has no `{name}`.", fix)
+        raise invalid_chart(f"This {_words(kind)} chart has no `{name}`.", fix)
     scale, numbered = _axis_scale(name, kind, wanted, chart), name != "category_axis" or kind in _PAIRED
     for option in sorted(wanted.keys() - (options := _axis_options(name, kind, scale))):
         hint = ' Categories have bounds and steps only with "scale": "date".' if "scale" in options else ""
         fix = f"It takes {', '.join(sorted(options))}.{'' if numbered else hint}"
-        raise _invalid(f"The `{name}` of a {_words(kind)} chart has no `{option}`.", fix)
+        raise invalid_chart(f"The `{name}` of a {_words(kind)} chart has no `{option}`.", fix)
     if "scale" in wanted and (scale in ("linear", "log")) != numbered:
-        raise _invalid(f"The `scale` of that `{name}` is {'linear or log' if numbered else 'date, text or auto'}.")
+        raise invalid_chart(f"The `scale` of that `{name}` is {'linear or log' if numbered else 'date, text or auto'}.")
     if wanted.get("scale") == "date" and (kind == "radar" or chart.has_words() or not chart.has_categories):
-        raise _invalid("A date axis needs categories that are dates, in a column, bar, line or area chart.")
+        raise invalid_chart("A date axis needs categories that are dates, in a column, bar, line or area chart.")
     if scale == "date" and any(wanted.get(unit, 1) != "auto" and wanted.get(unit, 1) % 1 for unit in _STEPS):
-        raise _invalid("The steps of a date axis are whole numbers.", "Choose a smaller `time_unit`.")
+        raise invalid_chart("The steps of a date axis are whole numbers.", "Choose a smaller `time_unit`.")
     for bound in ("min", "max"):
         if isinstance(wanted.get(bound), dict) and (moment := parse_moment(wanted[bound]["date"])):
             wanted[bound] = dates.serial_of(moment) - (DAYS_TO_1904 if chart.date1904 else 0)
@@ -246,10 +246,10 @@ def _check_extent(name: str, wanted: Settings, drawn: list[Settings], chart: Plo
     axis = chart.earlier.get(name, {}) | wanted
     low, high = (None if axis.get(bound, "auto") == "auto" else axis[bound] for bound in ("min", "max"))
     if low is not None and high is not None and low >= high:
-        raise _invalid(f"The `min` of `{name}` must be below its `max`.", quote={"min": low, "max": high})
+        raise invalid_chart(f"The `min` of `{name}` must be below its `max`.", quote={"min": low, "max": high})
     is_log = axis.get("scale") == "log"
     if is_log and any(wanted.get(bound, "auto") != "auto" and wanted[bound] <= 0 for bound in ("min", "max")):
-        raise _invalid("A logarithmic axis has bounds above zero.")
+        raise invalid_chart("A logarithmic axis has bounds above zero.")
     if name == "category_axis" or not wanted.keys() & {"scale", *_NUMBERED_AXIS}:
         return
     side = "secondary" if name == "secondary_axis" else "primary"
@@ -265,24 +265,24 @@ def _check_extent(name: str, wanted: Settings, drawn: list[Settings], chart: Plo
     span = (max(values, default=0) if high is None else high) - (min(values, default=0) if low is None else low)
     for unit in _STEPS:
         if not is_log and wanted.get(unit, "auto") != "auto" and span / wanted[unit] > _MOST_STEPS:
-            raise _invalid(
+            raise invalid_chart(
                 f"That `{unit}` would make over {_MOST_STEPS} steps.", "Give a larger one, in the data's units."
             )
 
 
 def _check_whole_chart(asked: Settings, kind: str, drawn: list[Settings], chart: Plotted) -> None:
     if "bins" in asked and (kind not in ("histogram", "pareto") or chart.has_categories):
-        raise _invalid("Only a histogram or Pareto chart without categories has `bins`.")
+        raise invalid_chart("Only a histogram or Pareto chart without categories has `bins`.")
     has_bars = any(each["kind"].endswith(("column", "bar")) for each in drawn)
     if "gap_width" in asked and not has_bars and kind not in set(EXTENDED_KINDS) - {"treemap"}:
-        raise _invalid("Only a chart with bars has a `gap_width`.")
+        raise invalid_chart("Only a chart with bars has a `gap_width`.")
     if (width := asked.get("bins", {}).get("width", "auto")) != "auto":
         values = [value for value in chart.values(0) if value is not None] or [0]
         low, high = (asked["bins"].get(tail, "auto") for tail in ("underflow", "overflow"))
         if (
             (max(values) if high == "auto" else high) - (min(values) if low == "auto" else low)
         ) / width > 2 * _MOST_STEPS:
-            raise _invalid(f"That `width` would make over {2 * _MOST_STEPS} bins.", "Give a larger one.")
+            raise invalid_chart(f"That `width` would make over {2 * _MOST_STEPS} bins.", "Give a larger one.")
 
 
 def _as_drawn(chart: Plotted, given: list[Settings], new_kind: str | None) -> list[Settings]:

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from pydantic import Field
 
-from office_mcp.errors import Code, OfficeError
 from office_mcp.model.arguments import Arguments, Json, NumberFormat, Text
 from office_mcp.model.chart_options import (
     AxesAndBins,
@@ -17,7 +16,7 @@ from office_mcp.model.chart_options import (
     is_absent,
     parse_moment,
 )
-from office_mcp.model.chart_rules import Plotted, check_options, number_series
+from office_mcp.model.chart_rules import Plotted, check_options, invalid_chart, number_series
 from office_mcp.model.report import Report
 from office_mcp.ooxml.charts import dates
 from office_mcp.ooxml.charts.content import (
@@ -179,36 +178,32 @@ def _are_dates(categories: Sequence[Category | None], earlier: Sequence[object] 
     return not any(isinstance(each, str) for each in earlier or ()) and all(len(str(each)) > 7 for each in given)
 
 
-def _invalid(message: str, fix: str | None = None, quote: object = None) -> OfficeError:
-    return OfficeError(Code.INVALID_ARGUMENT, message, fix=fix, quote=quote)
-
-
 def _check_sizes(kind: str, series: Sequence[SeriesGiven]) -> None:
     for each in series:
         if kind != "bubble" and each.sizes is not None:
-            raise _invalid("Only a bubble chart has `sizes`.")
+            raise invalid_chart("Only a bubble chart has `sizes`.")
         if kind == "bubble" and len(each.sizes or ()) != len(each.values or ()):
-            raise _invalid("Each series of a bubble chart needs as many `sizes` as values.", quote=each.name)
+            raise invalid_chart("Each series of a bubble chart needs as many `sizes` as values.", quote=each.name)
         if any(size is not None and size < 0 for size in each.sizes or ()):
-            raise _invalid("A bubble's size cannot be negative.", quote=each.name)
+            raise invalid_chart("A bubble's size cannot be negative.", quote=each.name)
 
 
 def _check_shape(kind: str, categories: Sequence[object], series: Sequence[SeriesGiven], look: ChartLook) -> None:
     if any(each.name is None or not each.values for each in series):
         fix = "Give every series `name` and `values`. To change only how series look, give none of them `values`."
-        raise _invalid("A series has no name or no values.", fix)
+        raise invalid_chart("A series has no name or no values.", fix)
     if not categories and kind not in UNLABELLED_KINDS:
-        raise _invalid("This kind of chart needs `categories`.")
+        raise invalid_chart("This kind of chart needs `categories`.")
     lengths = [(each.name, len(each.values or ())) for each in series]
     if categories and (ragged := [{"series": name, "values": n} for name, n in lengths if n != len(categories)]):
         message = f"There are {len(categories)} categories, so each series needs as many values."
-        raise _invalid(message, "Fill the gaps with null.", ragged)
+        raise invalid_chart(message, "Fill the gaps with null.", ragged)
     if kind in ("pie", *ONE_SERIES_KINDS) and len(series) > 1:
-        raise _invalid(f"A {kind} chart shows one series.")
+        raise invalid_chart(f"A {kind} chart shows one series.")
     if kind in ("scatter", "bubble") and any(isinstance(category, str) for category in categories):
-        raise _invalid(f"A {kind} chart's categories are its x values, so they are numbers.")
+        raise invalid_chart(f"A {kind} chart's categories are its x values, so they are numbers.")
     if look.totals and (kind != "waterfall" or not all(1 <= total <= len(categories) for total in look.totals)):
-        raise _invalid("`totals` are the numbers of a waterfall's categories, from 1.")
+        raise invalid_chart("`totals` are the numbers of a waterfall's categories, from 1.")
 
 
 def _plot(
@@ -224,9 +219,9 @@ def _plot(
     _check_shape(kind, categories, series, look)
     _check_sizes(kind, series)
     if groups and (kind != "treemap" or len(groups) != len(categories)):
-        raise _invalid("`groups` are for a treemap, and name the group of each category.")
+        raise invalid_chart("`groups` are for a treemap, and name the group of each category.")
     if len(list(groupby(groups))) > len(set(groups)):
-        raise _invalid("The categories of each group must follow one another.", "Sort the data by group.")
+        raise invalid_chart("The categories of each group must follow one another.", "Sort the data by group.")
     return Plot(
         categories=categories,
         names=[each.name or "" for each in series],
@@ -315,7 +310,7 @@ class ChartChange(ChartLookArguments):
                 or max(self.totals) > len(earlier["series"][0]["values"])
                 or min(self.totals) < 1
             ):
-                raise _invalid("`totals` are the numbers of a waterfall's categories, from 1.")
+                raise invalid_chart("`totals` are the numbers of a waterfall's categories, from 1.")
             return None
         kind, series = self.type or earlier["type"], [SeriesGiven.model_construct(**each) for each in earlier["series"]]
         if self.series and self._gives_values:
@@ -336,7 +331,7 @@ class ChartChange(ChartLookArguments):
             looks = number_series([(each.name, each) for each in self.series or ()], plotted.names)
         options = check_options(plotted, self.chart_settings(), looks, report, self.type)
         if not plot and not options and self.look == ChartLook() and not self.type:
-            raise _invalid("Nothing to change was given.")
+            raise invalid_chart("Nothing to change was given.")
         return options
 
 

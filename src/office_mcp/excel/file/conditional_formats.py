@@ -3,11 +3,11 @@
 from lxml import etree
 
 from office_mcp.excel.cells.addresses import WHOLE_SHEET, Area, Ref, cell_name
-from office_mcp.excel.file.rule_markup import OPERATORS, add_formulas, cut_from_rules, from_file_word, rule_formulas
+from office_mcp.excel.file.rule_markup import OPERATORS, add_formulas, cut_from_rules, rule_formulas
 from office_mcp.excel.package.colours import colour_element, theme_colour_name
 from office_mcp.excel.package.element_index import ElementIndex
 from office_mcp.excel.package.elements import discard, sqref
-from office_mcp.excel.package.markup import X, element, is_true
+from office_mcp.excel.package.markup import X, element, from_file_word, is_true
 from office_mcp.excel.package.reference_updates.rules import areas_of
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.conditional_formats import (

@@ -1,8 +1,7 @@
 """The XML that validations and conditional formats have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from lxml import etree
 
@@ -27,10 +26,6 @@ OPERATORS = {
     "at_least": "greaterThanOrEqual",
     "at_most": "lessThanOrEqual",
 }
-
-
-def from_file_word(table: Mapping[str, str], stored: str | None) -> Any:
-    return next((ours for ours, theirs in table.items() if theirs == stored), None)
 
 
 def rule_formulas(rule: Element) -> list[str]:

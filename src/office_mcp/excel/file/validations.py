@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from office_mcp.excel.cells.addresses import Area, Ref, offset_in
-from office_mcp.excel.file.rule_markup import OPERATORS, add_formulas, cut_from_rules, from_file_word, rule_formulas
+from office_mcp.excel.file.rule_markup import OPERATORS, add_formulas, cut_from_rules, rule_formulas
 from office_mcp.excel.package.element_index import ElementIndex
 from office_mcp.excel.package.elements import sqref
-from office_mcp.excel.package.markup import decode_text, element, encode_attribute, is_true
+from office_mcp.excel.package.markup import decode_text, element, encode_attribute, from_file_word, is_true
 from office_mcp.excel.package.reference_updates.rules import areas_of
 from office_mcp.excel.package.workbook import Sheet, Workbook
 from office_mcp.excel.primitives.validations import (

@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from lxml import etree
 
@@ -118,3 +120,7 @@ def without_prefixes(root: Element) -> Element:
     plain.extend(root)
     etree.strip_tags(plain, etree.Comment, etree.PI)
     return plain
+
+
+def from_file_word(table: Mapping[str, str], stored: str | None) -> Any:
+    return next((ours for ours, theirs in table.items() if theirs == stored), None)

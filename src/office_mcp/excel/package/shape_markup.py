@@ -9,7 +9,7 @@ from lxml import etree
 from office_mcp.common.colours import THEME_COLOURS
 from office_mcp.common.units import EMU_PER_POINT
 from office_mcp.excel.package.drawings import D
-from office_mcp.excel.package.markup import is_true
+from office_mcp.excel.package.markup import from_file_word, is_true
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.charts.markup import A
 from office_mcp.ooxml.xml import Element
@@ -51,10 +51,6 @@ def _single(values: Iterable[Any]) -> Any:
     return distinct.pop() if len(distinct) == 1 else None
 
 
-def _our_word(words: Mapping[str, str], stored: str | None) -> str | None:
-    return next((ours for ours, theirs in words.items() if theirs == stored), None)
-
-
 def _paragraph_text(paragraph: Element) -> str:
     return "".join("\n" if each.tag == f"{A}br" else each.text or "" for each in paragraph.iter(f"{A}t", f"{A}br"))
 
@@ -82,8 +78,8 @@ def read_look(shape: Element) -> dict[str, Any]:
         "font_color": _single(_paint(font, shape.find(f"{D}style/{A}fontRef"), "text1") for font in fonts),
         "bold": _single(is_true(font.get("b")) for font in fonts),
         "italic": _single(is_true(font.get("i")) for font in fonts),
-        "align": _our_word(_ALIGNMENTS, _single(alignments) if paragraphs else "l"),
-        "anchor": _our_word(_ANCHORS, "t" if body is None else body.get("anchor", "t")),
+        "align": from_file_word(_ALIGNMENTS, _single(alignments) if paragraphs else "l"),
+        "anchor": from_file_word(_ANCHORS, "t" if body is None else body.get("anchor", "t")),
         "alt_text": next(shape.iter(f"{D}cNvPr")).get("descr", ""),
     }
 

@@ -142,7 +142,7 @@ class LinkAgreeing(Recipe, _AgainstWorkbook):
         for statement, match in self.tie(document, list(places.passages(found))):
             figure, passage = statement.figure, statement.passage
             assert passage
-            if any(start < figure.end and figure.start < end for start, end in passage.linked):
+            if passage.is_linked(figure):
                 continue
             operation = self._link(document, statement, match.cells[0]) if match.state == "agrees" else None
             operations += [operation] if operation else []

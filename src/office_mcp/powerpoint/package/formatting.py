@@ -16,6 +16,7 @@ from office_mcp.powerpoint.package.markup import (
     fragment,
     local_name,
     points,
+    properties_of,
     write_box,
 )
 from office_mcp.powerpoint.package.placeholders import pin_position
@@ -39,12 +40,6 @@ def _paint(holder: Element, colour: str, order: list[str]) -> None:
     xml.insert_in_order(holder, fill_markup(colour), order)
 
 
-def _first(parent: Element, name: str) -> Element:
-    if (found := parent.find(A + name)) is None:
-        parent.insert(0, found := parent.makeelement(A + name))
-    return found
-
-
 def _style_run(properties: Element, style: ShapeStyle, scripts: set[Script]) -> None:
     if style.font_size:
         properties.set("sz", str(round(style.font_size * 100)))
@@ -63,7 +58,7 @@ def _style_run(properties: Element, style: ShapeStyle, scripts: set[Script]) -> 
 
 
 def _set_bullets(paragraph: Element, bullets: str) -> None:
-    properties = _first(paragraph, "pPr")
+    properties = properties_of(paragraph, "pPr")
     for mark in [each for each in properties if local_name(each) in _PARAGRAPH_ORDER[:5]]:
         detach(mark)
     if bullets == "bullet":
@@ -76,7 +71,7 @@ def _set_bullets(paragraph: Element, bullets: str) -> None:
 def _style_characters(runs: list[Element], whole_paragraphs: list[Element], style: ShapeStyle) -> None:
     scripts = scripts_in("".join(map(run_text, runs)))
     for run in runs:
-        _style_run(_first(run, "rPr"), style, scripts)
+        _style_run(properties_of(run, "rPr"), style, scripts)
     for paragraph in whole_paragraphs:
         if paragraph.find(f"{A}endParaRPr") is not None or paragraph.find(f"{A}r") is None:
             _style_run(ensure_child(paragraph, f"{A}endParaRPr"), style, scripts)
@@ -90,7 +85,7 @@ def style_text(body: Element, style: ShapeStyle, spans: list[tuple[int, int]] | 
         _style_characters(runs, [] if spans else paragraphs, style)
     for paragraph in paragraphs:
         if style.align:
-            _first(paragraph, "pPr").set("algn", ALIGNMENTS[style.align])
+            properties_of(paragraph, "pPr").set("algn", ALIGNMENTS[style.align])
         if style.bullets:
             _set_bullets(paragraph, style.bullets)
     if style.font_size and not spans:
@@ -125,13 +120,13 @@ def apply_style(shape: Shape, style: ShapeStyle, spans: list[tuple[int, int]] | 
     if not style.styles().keys() & TEXT_STYLES:
         return
     for cell in (cell for row in shape.cells for cell in row):
-        style_text(_first(cell, "txBody"), style)
+        style_text(properties_of(cell, "txBody"), style)
         if style.anchor:
             xml.child_in_order(cell, f"{A}tcPr", ["tcPr", "extLst"]).set("anchor", ANCHORS[style.anchor])
     if shape.text is not None:
         style_text(body_of(shape), style, spans)
         if style.anchor:
-            _first(body_of(shape), "bodyPr").set("anchor", ANCHORS[style.anchor])
+            properties_of(body_of(shape), "bodyPr").set("anchor", ANCHORS[style.anchor])
 
 
 def move_shape(shape: Shape, box: Box) -> None:

@@ -1,11 +1,11 @@
 """Parses Markdown for slides: CommonMark, with rules for colours, footnotes and common departures from it."""
 
 import re
-import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
 from office_mcp.common.colours import parse_colour
+from office_mcp.common.font_widths import is_full_width
 from office_mcp.powerpoint.package.palette import STATUS_COLOURS
 
 if TYPE_CHECKING:
@@ -48,10 +48,6 @@ def _footnote_mark(state: "StateInline", silent: bool) -> bool:
     return True
 
 
-def _is_wide(character: str) -> bool:
-    return unicodedata.east_asian_width(character) in "WF"
-
-
 def _emphasis(state: "StateInline", silent: bool) -> bool:
     """CommonMark wants a space outside emphasis that ends in punctuation. Chinese and Japanese have no spaces, and
     people write `**Result:**12%`.
@@ -64,8 +60,8 @@ def _emphasis(state: "StateInline", silent: bool) -> bool:
     before, after, length = state.src[start - 1 : start] or " ", state.src[state.pos :][:1] or " ", state.pos - start
     if state.src[start] == "*" and not (before.isspace() or after.isspace()):
         for mark in state.delimiters[-length:]:
-            mark.open |= _is_wide(before)
-            mark.close |= _is_wide(after) or (length > 1 and before == ":")
+            mark.open |= is_full_width(before)
+            mark.close |= is_full_width(after) or (length > 1 and before == ":")
     return True
 
 

@@ -100,3 +100,10 @@ def part_name_pattern(part: str) -> str:
     """A pattern for `Package.free_name` that names parts like this one."""
     stem, _, extension = part.replace("{", "").replace("}", "").rpartition(".")
     return f"{re.sub(r'[0-9]+$', '', stem)}{{}}.{extension}"
+
+
+def properties_of(holder: Element, name: str) -> Element:
+    """Returns a run's `rPr` or a paragraph's `pPr`, which is made if it has none."""
+    if (found := holder.find(A + name)) is None:
+        holder.insert(0, found := holder.makeelement(A + name))
+    return found

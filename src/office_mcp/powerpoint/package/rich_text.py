@@ -11,7 +11,7 @@ from lxml import etree
 from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.package.inheritance import ALIGNMENTS, ResolvedParagraph, TextFrame
-from office_mcp.powerpoint.package.markup import FILLS, A, R, detach, emu, fragment, local_name
+from office_mcp.powerpoint.package.markup import FILLS, A, R, detach, emu, fragment, local_name, properties_of
 from office_mcp.powerpoint.package.slide_parts import Shape, SlidePart
 from office_mcp.powerpoint.package.text import iter_runs
 from office_mcp.powerpoint.package.theme import fill_in, fill_markup
@@ -140,13 +140,6 @@ def link_ids_of(slide: SlidePart) -> LinkIds:
 def no_link_ids(address: str) -> str:
     """For text that is only measured."""
     return ""
-
-
-def properties_of(holder: Element, name: str) -> Element:
-    """Returns a run's `rPr` or a paragraph's `pPr`, which is made if it has none."""
-    if (found := holder.find(A + name)) is None:
-        holder.insert(0, found := holder.makeelement(A + name))
-    return found
 
 
 def _remove(properties: Element, names: Sequence[str]) -> None:

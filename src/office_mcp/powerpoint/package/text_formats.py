@@ -8,7 +8,7 @@ from office_mcp.ooxml import xml
 from office_mcp.ooxml.xml import Element
 from office_mcp.powerpoint.package.inheritance import ALIGNMENTS, ResolvedParagraph, ResolvedRun, Spacing, TextFrame
 from office_mcp.powerpoint.package.layout.measure import LINE
-from office_mcp.powerpoint.package.markup import A, R, detach, emu, local_name, parse_percentage, points
+from office_mcp.powerpoint.package.markup import A, R, detach, emu, local_name, parse_percentage, points, properties_of
 from office_mcp.powerpoint.package.rich_text import (
     NUMBERINGS,
     LinkIds,
@@ -17,7 +17,6 @@ from office_mcp.powerpoint.package.rich_text import (
     ParagraphStyle,
     RunStyle,
     Span,
-    properties_of,
     style_paragraph,
     style_run,
 )

@@ -31,7 +31,7 @@ def _subtasks_taken_back(document: Document, reverse: Operation, summaries: Iter
     return Inverse([reverse, *restore_durations(document, summaries, progress="unstaffed")])
 
 
-def _outline(document: Document) -> list[Json]:
+def read_outline(document: Document) -> list[Json]:
     return document.read(Tasks(fields=("name", "outline_level"))).rows
 
 
@@ -59,7 +59,7 @@ class InsertTasks(PlanEdit):
         pushed = next((row["outline_level"] for row in _outline_from(document, self.row)), 1)
         levels = [int(str(task["outline_level"])) for task in self.tasks]
         reverse = WithdrawTasks(rows=self._rows(), deepest_next=max(pushed, min(levels)))
-        parent = _parent_at(_outline(document), self.row, levels[0]) if levels[0] > pushed else []
+        parent = _parent_at(read_outline(document), self.row, levels[0]) if levels[0] > pushed else []
         return _subtasks_taken_back(document, reverse, parent)
 
     def confirm(self, document: Document) -> Json:
@@ -194,7 +194,7 @@ class WriteOutline(PlanEdit):
         return [self._probe()]
 
     def inverse(self, document: Document) -> Inverse:
-        before, levels = _outline(document), dict(self.levels)
+        before, levels = read_outline(document), dict(self.levels)
         after = [row | {"outline_level": levels.get(row["id"], row["outline_level"])} for row in before]
         reverse = WriteOutline(levels=[(row["id"], row["outline_level"]) for row in before if row["id"] in levels])
         return _subtasks_taken_back(document, reverse, {*parents_of(after).values()} - {*parents_of(before).values()})
@@ -229,7 +229,7 @@ class MoveRows(PlanEdit):
 
     def inverse(self, document: Document) -> Inverse:
         level = next(row["outline_level"] for row in document.read(self._probe()).rows if row["id"] == self.row)
-        rest = [row for row in _outline(document) if not self.row <= row["id"] < self.row + self.count]
+        rest = [row for row in read_outline(document) if not self.row <= row["id"] < self.row + self.count]
         parent = _parent_at(rest, self.to + self.count if self.to > self.row else self.to, self.level)
         reverse = self.model_copy(update={"row": self.to, "to": self.row, "level": level})
         return _subtasks_taken_back(document, reverse, parent)

@@ -15,7 +15,7 @@ from office_mcp.project.package.network import parents_of, require_no_loop, with
 from office_mcp.project.package.plan_file import PlanFile
 from office_mcp.project.package.slips import identity_of
 from office_mcp.project.primitives.base import RowValues
-from office_mcp.project.primitives.tasks import InsertTasks, MoveRows, RemoveTasks, WriteOutline
+from office_mcp.project.primitives.tasks import InsertTasks, MoveRows, RemoveTasks, WriteOutline, read_outline
 from office_mcp.project.primitives.work import PROGRESS, WriteTasks
 from office_mcp.project.probes import Links, Tasks
 from office_mcp.project.recipes.assignments import AssignResources
@@ -23,10 +23,6 @@ from office_mcp.project.recipes.links import LinkTasks
 from office_mcp.project.recipes.task_rules import NEW_TASK, checked_values
 
 _PLACING = ("indent", "outline_level", "predecessors", "resources")
-
-
-def _outline(document: Document) -> list[Json]:
-    return document.read(Tasks(fields=("name", "outline_level"))).rows
 
 
 def _last_branch(plan: PlanFile) -> list[Json]:
@@ -114,7 +110,7 @@ class AddTasks(_OutlinePosition):
     def lower(self, document: Document) -> Iterator[Operation]:
         is_at_end = self.before is None and self.after is None and self.under is None
         on_file = document.can.read_file_cheaply
-        outline = _last_branch(document.file(PlanFile)) if is_at_end and on_file else _outline(document)
+        outline = _last_branch(document.file(PlanFile)) if is_at_end and on_file else read_outline(document)
         first, level, _ = self.place(document, outline)
         tasks = self._values(document, level)
         above, below = [row for row in outline if row["id"] < first], [row for row in outline if row["id"] >= first]
@@ -163,7 +159,7 @@ class DeleteTasks(Recipe):
 
     def lower(self, document: Document) -> Iterator[Operation]:
         chosen = [task["id"] for task in tasks_named(document, self.tasks)]
-        rows = tuple(with_subtasks(_outline(document), chosen))
+        rows = tuple(with_subtasks(read_outline(document), chosen))
         tasks = document.read(Tasks(fields=("unique_id", "name", "actual_start"), rows=rows)).rows
         if (started := [identity_of(task) for task in tasks if task["actual_start"]]) and not self.force:
             raise needs_force("These tasks have recorded progress, which would go with them:", started[:20])
@@ -188,7 +184,7 @@ class IndentTasks(Recipe):
     """Levels to go in; negative to go out."""
 
     def lower(self, document: Document) -> Iterator[Operation]:
-        outline, tasks = _outline(document), tasks_named(document, self.tasks)
+        outline, tasks = read_outline(document), tasks_named(document, self.tasks)
         rows = set(with_subtasks(outline, [task["id"] for task in tasks]))
         after = [
             row | {"outline_level": row["outline_level"] + self.by} if row["id"] in rows else row for row in outline
@@ -209,7 +205,7 @@ class MoveTask(_OutlinePosition):
     task: TaskName
 
     def lower(self, document: Document) -> Iterator[Operation]:
-        outline, [task] = _outline(document), tasks_named(document, [self.task])
+        outline, [task] = read_outline(document), tasks_named(document, [self.task])
         block, (pushed, level, anchor) = with_subtasks(outline, [task["id"]]), self.place(document, outline)
         if anchor in block:
             raise invalid_argument(
